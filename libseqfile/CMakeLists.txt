@@ -31,8 +31,8 @@ seqfile_depend(optional LZ4 lz4.h lz4 liblz4-dev)
 seqfile_depend(optional ZSTD zstd.h zstd libzstd-dev)
 seqfile_depend(optional LZO lzo/lzo1x.h lzo2 liblzo2-dev)
 
-file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c storage/*.c codec/*.c writable/*.c container/*.c text/*.c dataset/*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "/remote/[^/]*$")
 
 # What the library's own sources, and the unit tests, compile with.
 add_library(seqfile_internal INTERFACE)

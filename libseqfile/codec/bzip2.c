@@ -27,7 +27,7 @@ static void free_state(void *state) {
 }
 
 /* Makes the piece a stream of its own, and notes where its blocks end. */
-static seqfile_status encode(seqfile_flow *flow, sqf_piece *piece, seqfile_error *error) {
+static seqfile_status encode(seqfile_flow *flow, sqf_stream_piece *piece, seqfile_error *error) {
     seqfile_buffer *out = &piece->stored;
     /* libbz2's own bound, and the byte that joining can add. */
     SQF_TRY(sqf_reserve(out, piece->plain.size + piece->plain.size / 100 + 601, error));
@@ -55,7 +55,7 @@ static uint8_t *put_bits(sqf_seam *seam, uint8_t *out, uint64_t bits, unsigned c
 }
 
 /* Shifts the piece's blocks, in place, to the bit at which those before them ended. */
-static seqfile_status join(sqf_seam *seam, sqf_piece *piece, seqfile_error *error) {
+static seqfile_status join(sqf_seam *seam, sqf_stream_piece *piece, seqfile_error *error) {
     (void)error;
     seqfile_view stream = sqf_buffer_view(&piece->stored);
     uint8_t *out = piece->stored.data + (piece->first ? SQF_BZ2_HEADER_SIZE : 0);

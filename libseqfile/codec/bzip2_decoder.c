@@ -264,7 +264,8 @@ static seqfile_status look_back(bzip2_decoder *self, seqfile_error *error) {
     return sqf_repeat(&damage, error);
 }
 
-static seqfile_status take_block(bzip2_decoder *self, sqf_stretch *stretch, seqfile_error *error) {
+static seqfile_status take_block(bzip2_decoder *self, sqf_plain_stretch *stretch,
+                                 seqfile_error *error) {
     sqf_decoder *base = &self->base;
     /* A magic within the last block may still wait, though the window has left it behind. */
     if (self->candidate < self->bit)
@@ -290,7 +291,7 @@ static seqfile_status take_block(bzip2_decoder *self, sqf_stretch *stretch, seqf
     return SEQFILE_OK;
 }
 
-static seqfile_status next(sqf_decoder *base, sqf_stretch *stretch, seqfile_error *error) {
+static seqfile_status next(sqf_decoder *base, sqf_plain_stretch *stretch, seqfile_error *error) {
     bzip2_decoder *self = (bzip2_decoder *)base;
     base->window.needed = self->bit / 8;
     switch (self->expected) {

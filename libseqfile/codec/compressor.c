@@ -14,7 +14,7 @@ struct seqfile_compressor {
     size_t piece_size;
     seqfile_sink *sink;
     sqf_pipeline *pipeline;
-    sqf_piece *filling; /* or NULL */
+    sqf_stream_piece *filling; /* or NULL */
     sqf_seam seam;
     bool in_stream; /* a piece of the current stream was submitted */
     bool any_stream;
@@ -32,7 +32,7 @@ static seqfile_status feed_engine(sqf_context *context, seqfile_error *error) {
 
 static void encode_piece(void *owner, void *job, void *scratch) {
     const seqfile_compressor *self = owner;
-    sqf_piece *piece = job;
+    sqf_stream_piece *piece = job;
     seqfile_flow *flow = sqf_context_start(scratch, &self->codec->compressor);
     flow->first = piece->first;
     flow->last = piece->last;
@@ -50,7 +50,7 @@ static void encode_piece(void *owner, void *job, void *scratch) {
 }
 
 static void free_piece(void *job) {
-    sqf_piece *piece = job;
+    sqf_stream_piece *piece = job;
     seqfile_buffer_free(&piece->plain);
     seqfile_buffer_free(&piece->stored);
 }
@@ -61,7 +61,7 @@ static void free_context(void *scratch) {
 
 static seqfile_status set_up(seqfile_compressor *self, const seqfile_stream_options *options,
                              seqfile_error *error) {
-    static const sqf_stage stage = {.job_size = sizeof(sqf_piece),
+    static const sqf_stage stage = {.job_size = sizeof(sqf_stream_piece),
                                     .scratch_size = sizeof(sqf_context),
                                     .work = encode_piece,
                                     .free_job = free_piece,
@@ -107,7 +107,7 @@ seqfile_status seqfile_compressor_open_sized(seqfile_compressor **compressor, se
 }
 
 static seqfile_status deliver_oldest(seqfile_compressor *self, seqfile_error *error) {
-    sqf_piece *piece = sqf_pipeline_oldest(self->pipeline);
+    sqf_stream_piece *piece = sqf_pipeline_oldest(self->pipeline);
     SQF_TRY(sqf_repeat(&piece->error, error));
     if (piece->first)
         self->seam = (sqf_seam){0};
@@ -122,7 +122,7 @@ static seqfile_status deliver_oldest(seqfile_compressor *self, seqfile_error *er
 static seqfile_status open_piece(seqfile_compressor *self, seqfile_error *error) {
     if (SQF_LIKELY(self->filling))
         return SEQFILE_OK;
-    sqf_piece *piece;
+    sqf_stream_piece *piece;
     while (!(piece = sqf_pipeline_vacant(self->pipeline)))
         SQF_TRY(deliver_oldest(self, error));
     piece->plain.size = 0;

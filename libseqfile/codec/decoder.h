@@ -18,10 +18,10 @@ typedef struct sqf_decoder {
 } sqf_decoder;
 
 /* Decoded bytes, perhaps none. */
-typedef struct sqf_stretch {
+typedef struct sqf_plain_stretch {
     seqfile_view bytes;
     bool beyond; /* they come from past the range's end */
-} sqf_stretch;
+} sqf_plain_stretch;
 
 typedef struct sqf_decoder_kind {
     size_t decoder_size;
@@ -32,7 +32,7 @@ typedef struct sqf_decoder_kind {
      */
     void (*start)(sqf_decoder *decoder, bool mid_stream, uint64_t end);
     /* Returns SEQFILE_END after the last stream. If the window stalls, it can be called again. */
-    seqfile_status (*next)(sqf_decoder *decoder, sqf_stretch *stretch, seqfile_error *error);
+    seqfile_status (*next)(sqf_decoder *decoder, sqf_plain_stretch *stretch, seqfile_error *error);
 } sqf_decoder_kind;
 
 extern const sqf_decoder_kind sqf_engine_decoder, sqf_bzip2_decoder;

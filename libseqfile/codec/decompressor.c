@@ -125,11 +125,11 @@ void sqf_decompressor_split(seqfile_decompressor *decompressor, seqfile_split sp
     restart(decompressor, split, true);
 }
 
-static seqfile_status decode_some(seqfile_decompressor *self, sqf_stretch *stretch,
+static seqfile_status decode_some(seqfile_decompressor *self, sqf_plain_stretch *stretch,
                                   seqfile_error *error) {
     sqf_decoder *decoder = self->decoder;
     const sqf_window *window = &decoder->window;
-    *stretch = (sqf_stretch){0};
+    *stretch = (sqf_plain_stretch){0};
     while (!self->ended && stretch->bytes.size == 0) {
         if (decoder->lending)
             sqf_pipeline_release(decoder->pipeline);
@@ -152,7 +152,7 @@ static seqfile_status decode_some(seqfile_decompressor *self, sqf_stretch *stret
     return self->ended ? SEQFILE_END : SEQFILE_OK;
 }
 
-seqfile_status sqf_decompressor_next(seqfile_decompressor *decompressor, sqf_stretch *stretch,
+seqfile_status sqf_decompressor_next(seqfile_decompressor *decompressor, sqf_plain_stretch *stretch,
                                      seqfile_error *error) {
     SQF_TRY(sqf_repeat(&decompressor->failure, error));
     const sqf_window *window = &decompressor->decoder->window;
@@ -163,7 +163,7 @@ seqfile_status sqf_decompressor_next(seqfile_decompressor *decompressor, sqf_str
 
 seqfile_status seqfile_decompressor_read(seqfile_decompressor *decompressor, seqfile_view *bytes,
                                          seqfile_error *error) {
-    sqf_stretch stretch = {0};
+    sqf_plain_stretch stretch = {0};
     seqfile_status status = sqf_decompressor_next(decompressor, &stretch, error);
     *bytes = stretch.bytes;
     return status;

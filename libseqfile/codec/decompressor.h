@@ -23,6 +23,7 @@ void sqf_decompressor_split(seqfile_decompressor *decompressor, seqfile_split sp
 
 /* Like seqfile_decompressor_read(). */
 SEQFILE_MUST_CHECK seqfile_status sqf_decompressor_next(seqfile_decompressor *decompressor,
-                                                        sqf_stretch *stretch, seqfile_error *error);
+                                                        sqf_plain_stretch *stretch,
+                                                        seqfile_error *error);
 
 #endif

@@ -142,7 +142,7 @@ static size_t skip_to_last_block(deflater *self, seqfile_view blocks, size_t pla
  * end of the stream without telling where that block starts or ends, so they are decoded again,
  * over the plain bytes that they came from.
  */
-static seqfile_status reopen_blocks(deflater *self, sqf_piece *piece, size_t start,
+static seqfile_status reopen_blocks(deflater *self, sqf_stream_piece *piece, size_t start,
                                     seqfile_error *error) {
     uint8_t *blocks = piece->stored.data + start;
     seqfile_view rest = {blocks, piece->stored.size - start};
@@ -172,7 +172,7 @@ static seqfile_status reopen_blocks(deflater *self, sqf_piece *piece, size_t sta
     return sqf_append(&piece->stored, empty_block + fits, sizeof empty_block - fits, error);
 }
 
-static seqfile_status encode(sqf_wrapper wrapper, seqfile_flow *flow, sqf_piece *piece,
+static seqfile_status encode(sqf_wrapper wrapper, seqfile_flow *flow, sqf_stream_piece *piece,
                              seqfile_error *error) {
     piece->checksum = sqf_wrapper_checksum_of(wrapper, flow->input);
     if (piece->first)
@@ -182,7 +182,7 @@ static seqfile_status encode(sqf_wrapper wrapper, seqfile_flow *flow, sqf_piece 
     return piece->last ? SEQFILE_OK : reopen_blocks(flow->state, piece, start, error);
 }
 
-static seqfile_status join(sqf_wrapper wrapper, sqf_seam *seam, sqf_piece *piece,
+static seqfile_status join(sqf_wrapper wrapper, sqf_seam *seam, sqf_stream_piece *piece,
                            seqfile_error *error) {
     seam->checksum = piece->first ? piece->checksum
                                   : sqf_wrapper_combine(wrapper, seam->checksum, piece->checksum,
@@ -193,19 +193,21 @@ static seqfile_status join(sqf_wrapper wrapper, sqf_seam *seam, sqf_piece *piece
     return put_trailer(wrapper, seam->checksum, seam->plain_size, &piece->stored, error);
 }
 
-static seqfile_status encode_zlib(seqfile_flow *flow, sqf_piece *piece, seqfile_error *error) {
+static seqfile_status encode_zlib(seqfile_flow *flow, sqf_stream_piece *piece,
+                                  seqfile_error *error) {
     return encode(SQF_WRAPPER_ZLIB, flow, piece, error);
 }
 
-static seqfile_status encode_gzip(seqfile_flow *flow, sqf_piece *piece, seqfile_error *error) {
+static seqfile_status encode_gzip(seqfile_flow *flow, sqf_stream_piece *piece,
+                                  seqfile_error *error) {
     return encode(SQF_WRAPPER_GZIP, flow, piece, error);
 }
 
-static seqfile_status join_zlib(sqf_seam *seam, sqf_piece *piece, seqfile_error *error) {
+static seqfile_status join_zlib(sqf_seam *seam, sqf_stream_piece *piece, seqfile_error *error) {
     return join(SQF_WRAPPER_ZLIB, seam, piece, error);
 }
 
-static seqfile_status join_gzip(sqf_seam *seam, sqf_piece *piece, seqfile_error *error) {
+static seqfile_status join_gzip(sqf_seam *seam, sqf_stream_piece *piece, seqfile_error *error) {
     return join(SQF_WRAPPER_GZIP, seam, piece, error);
 }
 

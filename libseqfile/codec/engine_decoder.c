@@ -27,7 +27,7 @@ static void decode_run(void *context, void *job, void *scratch) {
     const engine_decoder *self = context;
     const seqfile_codec *codec = self->base.codec;
     sqf_coder *coder = scratch;
-    sqf_run *run = job;
+    sqf_stream_run *run = job;
     run->plain.size = 0;
     seqfile_error unused;
     if (self->lookahead->decode)
@@ -39,7 +39,7 @@ static void decode_run(void *context, void *job, void *scratch) {
 }
 
 static void free_run(void *job) {
-    sqf_run *self = job;
+    sqf_stream_run *self = job;
     seqfile_buffer_free(&self->stored);
     seqfile_buffer_free(&self->plain);
 }
@@ -88,7 +88,7 @@ static seqfile_status submit_runs(engine_decoder *self, seqfile_error *error) {
     sqf_pipeline *pipeline = self->base.pipeline;
     if (sqf_pipeline_load(pipeline) == 0)
         self->submitted = self->position;
-    sqf_run *job;
+    sqf_stream_run *job;
     for (size_t size;
          (job = sqf_pipeline_vacant(pipeline)) && (size = measure_run(self, &job->plain_size));) {
         job->stored.size = 0;
@@ -116,7 +116,7 @@ static bool can_guess(const engine_decoder *self) {
 /* Leaves `lending` unset if there is no run to be had. */
 static seqfile_status take_run(engine_decoder *self, seqfile_view *bytes, seqfile_error *error) {
     SQF_TRY(submit_runs(self, error));
-    const sqf_run *job = sqf_pipeline_oldest(self->base.pipeline);
+    const sqf_stream_run *job = sqf_pipeline_oldest(self->base.pipeline);
     if (!job || !job->decoded) {
         self->guess_again =
             job ? self->position + job->stored.size : sqf_window_end(&self->base.window);
@@ -172,7 +172,7 @@ static seqfile_status step(engine_decoder *self, seqfile_view *bytes, seqfile_er
                : SEQFILE_OK;
 }
 
-static seqfile_status next(sqf_decoder *base, sqf_stretch *stretch, seqfile_error *error) {
+static seqfile_status next(sqf_decoder *base, sqf_plain_stretch *stretch, seqfile_error *error) {
     engine_decoder *self = (engine_decoder *)base;
     SQF_TRY(sqf_repeat(&self->failure, error));
     base->window.needed = self->position;
@@ -183,7 +183,7 @@ static seqfile_status next(sqf_decoder *base, sqf_stretch *stretch, seqfile_erro
 
 const sqf_decoder_kind sqf_engine_decoder = {
     .decoder_size = sizeof(engine_decoder),
-    .stage = {.job_size = sizeof(sqf_run),
+    .stage = {.job_size = sizeof(sqf_stream_run),
               .scratch_size = sizeof(sqf_coder),
               .work = decode_run,
               .free_job = free_run,

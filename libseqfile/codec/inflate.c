@@ -140,7 +140,7 @@ static bool at_seam(const void *state) {
     return ((const inflater *)state)->place == AT_SEAM;
 }
 
-static bool decode_piece(sqf_wrapper wrapper, seqfile_flow *flow, sqf_run *run) {
+static bool decode_piece(sqf_wrapper wrapper, seqfile_flow *flow, sqf_stream_run *run) {
     seqfile_error unused;
     if (sqf_flow_need_state(flow, sizeof(inflater), &unused) != SEQFILE_OK)
         return false;
@@ -152,15 +152,15 @@ static bool decode_piece(sqf_wrapper wrapper, seqfile_flow *flow, sqf_run *run) 
     return true;
 }
 
-static bool decode_zlib_piece(seqfile_flow *flow, sqf_run *run) {
+static bool decode_zlib_piece(seqfile_flow *flow, sqf_stream_run *run) {
     return decode_piece(SQF_WRAPPER_ZLIB, flow, run);
 }
 
-static bool decode_gzip_piece(seqfile_flow *flow, sqf_run *run) {
+static bool decode_gzip_piece(seqfile_flow *flow, sqf_stream_run *run) {
     return decode_piece(SQF_WRAPPER_GZIP, flow, run);
 }
 
-static seqfile_status pass_piece(void *state, const sqf_run *run, seqfile_error *error) {
+static seqfile_status pass_piece(void *state, const sqf_stream_run *run, seqfile_error *error) {
     count(state, run->stored.size, run->plain.size, run->checksum);
     return add_history(state, sqf_buffer_view(&run->plain), error);
 }

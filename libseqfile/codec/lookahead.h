@@ -4,13 +4,13 @@
 
 #include "codec/engine.h"
 
-typedef struct sqf_run {
+typedef struct sqf_stream_run {
     seqfile_buffer stored;
     seqfile_buffer plain;
     uint64_t plain_size; /* as `measure` guessed it */
     uint32_t checksum;   /* passes from `decode` to `pass` */
     bool decoded;
-} sqf_run;
+} sqf_stream_run;
 
 typedef struct sqf_lookahead {
     /*
@@ -25,9 +25,9 @@ typedef struct sqf_lookahead {
     /* Whether the engine, whose state this is, stands where such a part can start. */
     bool (*at_seam)(const void *state);
     /* On any thread. It may keep what it likes in the flow's state, beside the engine's place. */
-    bool (*decode)(seqfile_flow *flow, sqf_run *run);
+    bool (*decode)(seqfile_flow *flow, sqf_stream_run *run);
     /* Moves the engine past a run that was decoded. */
-    seqfile_status (*pass)(void *state, const sqf_run *run, seqfile_error *error);
+    seqfile_status (*pass)(void *state, const sqf_stream_run *run, seqfile_error *error);
 } sqf_lookahead;
 
 #endif

@@ -5,7 +5,7 @@
 #include "codec/engine.h"
 
 /* Only the last piece of a stream can be empty. */
-typedef struct sqf_piece {
+typedef struct sqf_stream_piece {
     seqfile_buffer plain;
     seqfile_buffer stored;
     bool first;
@@ -14,7 +14,7 @@ typedef struct sqf_piece {
     unsigned blocks;
     size_t end_bit;
     seqfile_error error;
-} sqf_piece;
+} sqf_stream_piece;
 
 /* Starts each stream as zeros. */
 typedef struct sqf_seam {
@@ -31,9 +31,9 @@ typedef struct sqf_piecework {
      * On any thread: compresses the piece, at which the flow points. The flow's state is that of
      * the codec's compressor. If this is NULL, one step of the compressor does it.
      */
-    seqfile_status (*encode)(seqfile_flow *flow, sqf_piece *piece, seqfile_error *error);
+    seqfile_status (*encode)(seqfile_flow *flow, sqf_stream_piece *piece, seqfile_error *error);
     /* Optional; in order: makes `stored` the very bytes that follow those of the piece before. */
-    seqfile_status (*join)(sqf_seam *seam, sqf_piece *piece, seqfile_error *error);
+    seqfile_status (*join)(sqf_seam *seam, sqf_stream_piece *piece, seqfile_error *error);
 } sqf_piecework;
 
 #endif

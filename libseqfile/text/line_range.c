@@ -41,7 +41,7 @@ seqfile_status sqf_line_range_open(sqf_line_range *range, seqfile_source *source
     return SEQFILE_OK;
 }
 
-static seqfile_status read_plain(sqf_line_range *range, sqf_stretch *stretch,
+static seqfile_status read_plain(sqf_line_range *range, sqf_plain_stretch *stretch,
                                  seqfile_error *error) {
     stretch->beyond = range->position >= range->end;
     size_t size =
@@ -54,7 +54,7 @@ static seqfile_status read_plain(sqf_line_range *range, sqf_stretch *stretch,
 }
 
 /* The part of `stretch` that the range owns. `*skipped` counts the bytes before it. */
-static seqfile_view trim(sqf_line_range *range, sqf_stretch stretch, size_t *skipped) {
+static seqfile_view trim(sqf_line_range *range, sqf_plain_stretch stretch, size_t *skipped) {
     sqf_line_scanner *edge = &range->edge;
     sqf_line_scanner_feed(edge, stretch.bytes);
     seqfile_view taken = {0};
@@ -78,7 +78,7 @@ seqfile_status sqf_line_range_next(sqf_line_range *range, seqfile_view *bytes, u
     for (bytes->size = 0; bytes->size == 0;) {
         if (range->phase == SQF_RANGE_DONE)
             return SEQFILE_END;
-        sqf_stretch stretch;
+        sqf_plain_stretch stretch;
         seqfile_status status = range->decompressor
                                     ? sqf_decompressor_next(range->decompressor, &stretch, error)
                                     : read_plain(range, &stretch, error);

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "dataset/properties.h"
+#include "reshape/properties.h"
 
 #define OUTPUT "mapreduce.output.fileoutputformat.compress"
 

@@ -1,6 +1,6 @@
 #include "pairs.h"
 
-#include "dataset/item.h"
+#include "sort/item.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

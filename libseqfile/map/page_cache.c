@@ -1,0 +1,56 @@
+#include "map/page_cache.h"
+
+#include "base/buffer.h"
+
+#include <stdlib.h>
+
+void sqf_page_hold(sqf_page **holder, sqf_page *page) {
+    if (page)
+        page->holders++;
+    if (*holder && --(*holder)->holders == 0)
+        free(*holder);
+    *holder = page;
+}
+
+static uint64_t hash_of(const void *file, uint64_t position) {
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return (position + (uintptr_t)file * golden_ratio) * golden_ratio;
+}
+
+static size_t slot_of(uint64_t hash) {
+    return hash >> (64 - SQF_PAGE_SLOT_BITS);
+}
+
+sqf_page *sqf_page_cache_find(sqf_page_cache *cache, const void *file, uint64_t position) {
+    sqf_page *page = cache->slots[slot_of(hash_of(file, position))];
+    return page && page->file == file && page->position == position ? page : NULL;
+}
+
+static void vacate(sqf_page_cache *cache, sqf_page **slot) {
+    if (*slot) {
+        cache->size -= (*slot)->size;
+        sqf_page_hold(slot, NULL);
+    }
+}
+
+static void shrink_to(sqf_page_cache *cache, size_t size) {
+    while (cache->size > size)
+        vacate(cache, &cache->slots[cache->next_victim++ % ((size_t)1 << SQF_PAGE_SLOT_BITS)]);
+}
+
+void sqf_page_cache_offer(sqf_page_cache *cache, sqf_page *page) {
+    uint64_t hash = hash_of(page->file, page->position);
+    if (cache->offered[slot_of(hash)] != (uint32_t)hash) {
+        cache->offered[slot_of(hash)] = (uint32_t)hash;
+        return;
+    }
+    sqf_page **slot = &cache->slots[slot_of(hash)];
+    vacate(cache, slot);
+    shrink_to(cache, cache->budget - sqf_min(cache->budget, page->size));
+    sqf_page_hold(slot, page);
+    cache->size += page->size;
+}
+
+void sqf_page_cache_clear(sqf_page_cache *cache) {
+    shrink_to(cache, 0);
+}

@@ -1,0 +1,99 @@
+#include <seqfile/folder.h>
+#include <seqfile/map.h>
+
+#include "base/options.h"
+#include "container/sink_flags.h"
+#include "sort/key_sequence.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct seqfile_map_writer {
+    seqfile_folder *folder;
+    seqfile_writer *data;
+    const char *data_path;
+    seqfile_writer_options options; /* for the index; only its plain fields are still valid */
+    seqfile_limits limits;
+    seqfile_type key_type;
+    seqfile_buffer key;
+    seqfile_buffer last_key;
+    uint64_t count;
+    seqfile_error failure;
+};
+
+static seqfile_status start(seqfile_map_writer *self, const char *path, seqfile_error *error) {
+    seqfile_writer_options *options = &self->options;
+    if (options->append)
+        return SQF_FAIL(error, SEQFILE_ERROR_UNSUPPORTED, "a MapFile cannot be appended to");
+    if (options->key_class)
+        SQF_TRY(sqf_check_map_key(options->key_class, error));
+    if (!options->block_size &&
+        (options->layout == SEQFILE_LAYOUT_DEFAULT || options->layout == SEQFILE_LAYOUT_BLOCK))
+        options->block_size = SEQFILE_MAP_BLOCK_SIZE;
+    self->limits = sqf_limits_resolve(options->limits);
+    options->limits = &self->limits;
+    SQF_TRY(seqfile_folder_open(&self->folder, path, sqf_sink_flags(options), error));
+    SQF_TRY(seqfile_folder_entry(self->folder, "data", &self->data_path, error));
+    SQF_TRY(seqfile_writer_open(&self->data, self->data_path, options, error));
+    self->key_type = seqfile_writer_header(self->data)->key_type;
+    return SEQFILE_OK;
+}
+
+seqfile_status seqfile_map_writer_open_sized(seqfile_map_writer **writer, const char *path,
+                                             const seqfile_writer_options *options,
+                                             size_t options_size, seqfile_error *error) {
+    *writer = NULL;
+    seqfile_map_writer *self = calloc(1, sizeof *self);
+    if (!self)
+        return sqf_fail_memory(error);
+    sqf_options_copy(&self->options, sizeof self->options, options, options_size);
+    seqfile_status status = start(self, path, error);
+    if (status == SEQFILE_OK)
+        *writer = self;
+    else
+        seqfile_map_writer_free(self);
+    return sqf_located(status, error, path, SEQFILE_UNKNOWN);
+}
+
+seqfile_status seqfile_map_writer_append(seqfile_map_writer *writer, seqfile_value key,
+                                         seqfile_value value, seqfile_error *error) {
+    SQF_TRY(sqf_repeat(&writer->failure, error));
+    writer->key.size = 0;
+    SQF_TRY(
+        sqf_wrapped(sqf_value_encode(writer->key_type, key, &writer->key, error), error, "key"));
+    seqfile_buffer encoded = writer->key;
+    if (writer->count && sqf_key_compare(writer->key_type, sqf_buffer_view(&writer->last_key),
+                                         sqf_buffer_view(&encoded)) > 0)
+        return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT,
+                        "a MapFile needs sorted keys, but that of record %" PRIu64
+                        " is smaller than the one before it; `seqtool sort --map` sorts them",
+                        writer->count + 1);
+    SQF_TRY(seqfile_writer_append(writer->data, key, value, error));
+    writer->key = writer->last_key;
+    writer->last_key = encoded;
+    writer->count++;
+    return SEQFILE_OK;
+}
+
+static seqfile_status finish(seqfile_map_writer *self, seqfile_error *error) {
+    SQF_TRY(seqfile_writer_finish(self->data, error));
+    const char *index_path;
+    SQF_TRY(seqfile_folder_entry(self->folder, "index", &index_path, error));
+    SQF_TRY(seqfile_map_rebuild_index(self->data_path, index_path, &self->options, error));
+    return seqfile_folder_finish(self->folder, error);
+}
+
+seqfile_status seqfile_map_writer_finish(seqfile_map_writer *writer, seqfile_error *error) {
+    SQF_TRY(sqf_repeat(&writer->failure, error));
+    return sqf_keep(finish(writer, error), error, &writer->failure);
+}
+
+void seqfile_map_writer_free(seqfile_map_writer *writer) {
+    if (!writer)
+        return;
+    seqfile_writer_free(writer->data);
+    seqfile_folder_free(writer->folder);
+    seqfile_buffer_free(&writer->key);
+    seqfile_buffer_free(&writer->last_key);
+    free(writer);
+}

@@ -1,0 +1,119 @@
+#include "recover/inspect.h"
+
+#include "container/reader.h"
+
+static seqfile_status report_damage(sqf_inspection *self, seqfile_error *error) {
+    if (!self->has_damage)
+        return SEQFILE_OK;
+    self->has_damage = false;
+    self->verdict->damaged_ranges++;
+    if (self->damage.end != SEQFILE_UNKNOWN)
+        self->verdict->damaged_bytes += self->damage.end - self->damage.start;
+    if (!self->options.on_damage)
+        return SEQFILE_OK;
+    return self->options.on_damage(self->options.damage_context, &self->damage, error);
+}
+
+static seqfile_status add_damage(void *context, const seqfile_damage *damage,
+                                 seqfile_error *error) {
+    sqf_inspection *self = context;
+    /* A range of no bytes marks where files were joined, and stays an entry of its own. */
+    if (self->has_damage && damage->start <= self->damage.end && damage->start < damage->end &&
+        self->damage.start < self->damage.end) {
+        self->damage.end = sqf_max(self->damage.end, damage->end);
+        return SEQFILE_OK;
+    }
+    seqfile_error cause = *damage->error;
+    SQF_TRY(report_damage(self, error));
+    self->has_damage = true;
+    self->cause = cause;
+    self->damage = (seqfile_damage){damage->start, damage->end, &self->cause};
+    return SEQFILE_OK;
+}
+
+static seqfile_status keep(sqf_inspection *self, const seqfile_header *header,
+                           const seqfile_record *records, size_t count, seqfile_error *error) {
+    self->verdict->records += count;
+    return self->keep ? self->keep(self->context, header, records, count, error) : SEQFILE_OK;
+}
+
+static seqfile_status add_bad_record(sqf_inspection *self, const seqfile_reader *reader,
+                                     const seqfile_batch *batch, size_t index,
+                                     seqfile_error *error) {
+    seqfile_batch_locate(batch, index, error);
+    uint64_t end = batch->header->layout == SEQFILE_LAYOUT_BLOCK
+                       ? reader->piece->offset + reader->run->end
+                       : error->offset + sqf_stored_record(&batch->records[index]).size;
+    return add_damage(self, &(seqfile_damage){error->offset, end, error}, error);
+}
+
+static seqfile_status inspect_batch(sqf_inspection *self, const seqfile_reader *reader,
+                                    const seqfile_batch *batch, seqfile_error *error) {
+    const seqfile_header *header = batch->header;
+    size_t start = 0;
+    for (size_t i = 0; !reader->piece->fits_types && i < batch->count; i++) {
+        seqfile_status status =
+            sqf_check_record(header, &batch->records[i], &reader->limits, error);
+        if (SQF_LIKELY(status == SEQFILE_OK))
+            continue;
+        if (!sqf_is_damage(status))
+            return status;
+        SQF_TRY(add_bad_record(self, reader, batch, i, error));
+        SQF_TRY(keep(self, header, batch->records + start, i - start, error));
+        start = i + 1;
+    }
+    return keep(self, header, batch->records + start, batch->count - start, error);
+}
+
+static const char *blind_spot_of(const seqfile_header *header) {
+    if (header->layout == SEQFILE_LAYOUT_NONE)
+        return "uncompressed records have no checksums, so changed bytes within them cannot show";
+    if (header->codec && !header->codec->checksummed)
+        return "this codec has no checksums, so changed bytes in keys and values may not show";
+    if (header->layout == SEQFILE_LAYOUT_RECORD)
+        return "the record layout has no checksums on keys, so changed bytes in them cannot show";
+    return NULL;
+}
+
+static seqfile_status inspect_records(sqf_inspection *self, seqfile_reader *reader,
+                                      seqfile_error *error) {
+    const seqfile_header *header = seqfile_reader_header(reader);
+    reader->follows_other_classes = reader->checks_types = true;
+    if (header->codec_class)
+        SQF_TRY(sqf_located(sqf_check_decodable(header, error), error, sqf_reader_path(reader), 0));
+    SQF_TRY(keep(self, header, NULL, 0, error));
+    for (seqfile_batch batch;;) {
+        if (!self->verdict->blind_spot)
+            self->verdict->blind_spot = blind_spot_of(header);
+        SQF_TRY(seqfile_reader_next_batch(reader, &batch, error));
+        SQF_TRY(inspect_batch(self, reader, &batch, error));
+    }
+}
+
+seqfile_status sqf_inspection_end(sqf_inspection *inspection, seqfile_status status, uint64_t size,
+                                  seqfile_error *error) {
+    if (sqf_is_damage(status)) {
+        uint64_t start = error->offset == SEQFILE_UNKNOWN ? 0 : error->offset;
+        status =
+            add_damage(inspection, &(seqfile_damage){start, sqf_max(start, size), error}, error);
+    }
+    return sqf_failed(status) ? status : report_damage(inspection, error);
+}
+
+seqfile_status sqf_inspect(sqf_inspection *inspection, seqfile_source *source,
+                           seqfile_error *error) {
+    uint64_t size = seqfile_source_size(source);
+    bool skips = seqfile_source_seekable(source);
+    seqfile_reader_options options = inspection->options;
+    options.keys_only = false;
+    options.on_damage = skips ? add_damage : NULL;
+    options.damage_context = inspection;
+    seqfile_reader *reader;
+    seqfile_status status = seqfile_reader_open_source(&reader, source, &options, error);
+    if (status == SEQFILE_OK)
+        status = inspect_records(inspection, reader, error);
+    /* A reader that skips damage fails only for other reasons, which may be the output's. */
+    bool is_final = reader && skips && sqf_failed(status);
+    seqfile_reader_free(reader);
+    return is_final ? status : sqf_inspection_end(inspection, status, size, error);
+}
