@@ -31,6 +31,22 @@ seqfile_depend(optional LZ4 lz4.h lz4 liblz4-dev)
 seqfile_depend(optional ZSTD zstd.h zstd libzstd-dev)
 seqfile_depend(optional LZO lzo/lzo1x.h lzo2 liblzo2-dev)
 
+# The C compiler does this itself if it can, so no project that uses ours has to enable C++.
+include(CheckCSourceCompiles)
+include(CMakePushCheckState)
+set(as_cxx -xc++ -std=c++11 -w) # -w, as the flags for C stay on the command line
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_DEFINITIONS ${as_cxx})
+set(CMAKE_REQUIRED_LIBRARIES stdc++)
+check_c_source_compiles("int main() { try { throw 0; } catch (...) {} }" SEQFILE_CAN_CATCH)
+cmake_pop_check_state()
+if(SEQFILE_CAN_CATCH)
+  set_source_files_properties(codec/snappy_guard.c PROPERTIES COMPILE_OPTIONS "${as_cxx}")
+  list(APPEND dependency_libraries stdc++)
+else()
+  message(STATUS "seqfile: without C++, libsnappy aborts if memory runs out (Debian: g++)")
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/remote/[^/]*$")
 

@@ -23,6 +23,8 @@ seqfile_status sqf_framing_compress(const sqf_chunk_format *format, seqfile_flow
         SQF_TRY(sqf_reserve(out, 2 * LENGTH_SIZE + sqf_chunk_bound(plain.size), error));
         uint8_t *block = sqf_buffer_end(out);
         size_t size = format->compress(flow->state, flow->level, plain, block + 2 * LENGTH_SIZE);
+        if (size == 0)
+            return sqf_fail_memory(error);
         sqf_store32(block, (uint32_t)plain.size);
         sqf_store32(block + LENGTH_SIZE, (uint32_t)size);
         out->size += 2 * LENGTH_SIZE + size;

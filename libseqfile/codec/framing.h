@@ -13,7 +13,7 @@ typedef struct sqf_chunk_format {
     size_t chunk_size;   /* the most input for one chunk that Hadoop's readers can take */
     size_t best_ratio;   /* no chunk decodes to more than this many times its size */
     size_t scratch_size; /* of the state that `compress` needs */
-    /* `out` has room for sqf_chunk_bound(). Returns the size written. */
+    /* `out` has room for sqf_chunk_bound(). Returns the size written, or 0 for lack of memory. */
     size_t (*compress)(void *scratch, int level, seqfile_view plain, uint8_t *out);
     /* `*size` is the room at `out`, and then the size written. False if the chunk is invalid. */
     bool (*decompress)(seqfile_view chunk, uint8_t *out, size_t *size);

@@ -1,6 +1,7 @@
 /* SnappyCodec. */
 #include "codec/builtin.h"
 #include "codec/framing.h"
+#include "codec/snappy_guard.h"
 
 #include <snappy-c.h>
 
@@ -9,9 +10,8 @@
 static size_t compress_chunk(void *scratch, int level, seqfile_view plain, uint8_t *out) {
     (void)scratch;
     (void)level;
-    size_t size = sqf_chunk_bound(plain.size);
-    snappy_compress((const char *)plain.data, plain.size, (char *)out, &size);
-    return size;
+    return sqf_snappy_compress((const char *)plain.data, plain.size, (char *)out,
+                               sqf_chunk_bound(plain.size));
 }
 
 static bool decompress_chunk(seqfile_view chunk, uint8_t *out, size_t *size) {
