@@ -6,8 +6,8 @@
 
 /*
  * It is built under a hidden name and renamed at the end. On a storage that cannot rename, such as
- * S3, it is built in place, and _SUCCESS, written last, says that it is whole. It serves one thread
- * at a time.
+ * S3, it is built in place, and _SUCCESS, written last, says that it is whole; a hidden file in it
+ * keeps a second job out meanwhile. It serves one thread at a time.
  */
 typedef struct seqfile_folder seqfile_folder;
 

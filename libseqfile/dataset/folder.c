@@ -7,9 +7,12 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#define CLAIM_NAME ".seqfile-claim.tmp"
+
 struct seqfile_folder {
     char *path;
     char *hidden; /* where it is built; NULL if in place */
+    char *claim;  /* the file that keeps other jobs out while it is built in place; or NULL */
     unsigned flags;
     bool replaces;
     bool finished;
@@ -102,14 +105,18 @@ static seqfile_status check_replaceable(const char *path, bool is_part, seqfile_
                                                           : SEQFILE_OK;
 }
 
+static seqfile_status refuse_in_place(seqfile_error *error) {
+    return SQF_FAIL(error, SEQFILE_ERROR_UNSUPPORTED,
+                    "the folder exists already, and this storage cannot replace one safely");
+}
+
 static seqfile_status check_existing(seqfile_folder *self, const seqfile_path_info *info,
                                      seqfile_error *error) {
     if (info->kind != SEQFILE_PATH_FOLDER)
         return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT,
                         "a file of this name exists already, and the output is a folder");
     if (!sqf_path_can_rename(self->path))
-        return SQF_FAIL(error, SEQFILE_ERROR_UNSUPPORTED,
-                        "the folder exists already, and this storage cannot replace one safely");
+        return refuse_in_place(error);
     SQF_TRY(check_replaceable(self->path, false, error));
     if (!(self->flags & SEQFILE_SINK_OVERWRITE))
         return SQF_FAIL(error, SEQFILE_ERROR_EXISTS, "the output exists already");
@@ -134,6 +141,45 @@ seqfile_status sqf_folder_path(char **trimmed, const char *path, seqfile_error *
     return sqf_format(trimmed, error, "%.*s", (int)length, path);
 }
 
+static seqfile_status write_empty(const char *path, unsigned flags, seqfile_error *error) {
+    seqfile_sink *sink;
+    SQF_TRY(seqfile_sink_open(&sink, path, flags, error));
+    seqfile_status status = seqfile_sink_finish(sink, error);
+    seqfile_sink_free(sink);
+    return status;
+}
+
+static seqfile_status accept_only_claim(void *context, const char *name,
+                                        const seqfile_path_info *info, seqfile_error *error) {
+    (void)context, (void)info;
+    return strcmp(name, CLAIM_NAME) == 0 ? SEQFILE_OK : refuse_in_place(error);
+}
+
+/* Of the jobs that find no folder, only one can create this file. What it discards is its own. */
+static seqfile_status claim(seqfile_folder *self, seqfile_error *error) {
+    char *path;
+    SQF_TRY(sqf_path_join(&path, self->path, CLAIM_NAME, error));
+    seqfile_status status = write_empty(path, 0, error);
+    if (status != SEQFILE_OK) {
+        free(path);
+        if (status == SEQFILE_ERROR_EXISTS)
+            status =
+                SQF_FAIL(error, SEQFILE_ERROR_UNSUPPORTED, "another job is writing this folder");
+        error->path[0] = '\0';
+        return status;
+    }
+    self->claim = path;
+    /* Another job may have come and gone since the folder was looked for. */
+    return sqf_path_list(self->path, accept_only_claim, NULL, error);
+}
+
+static seqfile_status release_claim(seqfile_folder *self, seqfile_error *error) {
+    SQF_TRY(self->claim ? sqf_path_remove(self->claim, error) : SEQFILE_OK);
+    free(self->claim);
+    self->claim = NULL;
+    return SEQFILE_OK;
+}
+
 static seqfile_status start(seqfile_folder *self, const char *path, seqfile_error *error) {
     SQF_TRY(sqf_folder_path(&self->path, path, error));
     seqfile_path_info info;
@@ -141,7 +187,7 @@ static seqfile_status start(seqfile_folder *self, const char *path, seqfile_erro
     if (status != SEQFILE_ERROR_NOT_FOUND)
         SQF_TRY(status == SEQFILE_OK ? check_existing(self, &info, error) : status);
     if (!sqf_path_can_rename(self->path))
-        return SEQFILE_OK;
+        return claim(self, error);
     SQF_TRY(sqf_path_temporary(&self->hidden, self->path, error));
     status = sqf_path_make_folder(self->hidden, error);
     if (status != SEQFILE_OK) {
@@ -182,12 +228,7 @@ seqfile_status seqfile_folder_entry(seqfile_folder *folder, const char *name, co
 static seqfile_status write_success(seqfile_folder *self, seqfile_error *error) {
     const char *path;
     SQF_TRY(seqfile_folder_entry(self, "_SUCCESS", &path, error));
-    seqfile_sink *sink;
-    SQF_TRY(seqfile_sink_open(&sink, path, self->flags & (SEQFILE_SINK_NO_FSYNC | SEQFILE_SINK_CRC),
-                              error));
-    seqfile_status status = seqfile_sink_finish(sink, error);
-    seqfile_sink_free(sink);
-    return status;
+    return write_empty(path, self->flags & (SEQFILE_SINK_NO_FSYNC | SEQFILE_SINK_CRC), error);
 }
 
 static seqfile_status swap_in(seqfile_folder *self, const char *aside, seqfile_error *error) {
@@ -222,7 +263,8 @@ static seqfile_status publish(seqfile_folder *self, seqfile_error *error) {
     if (self->hidden)
         SQF_TRY(sqf_path_rename(self->hidden, self->path, error));
     self->finished = true;
-    return SEQFILE_OK;
+    return sqf_wrapped(release_claim(self, error), error,
+                       "the output is whole, but " CLAIM_NAME " may be left in it");
 }
 
 seqfile_status seqfile_folder_finish(seqfile_folder *folder, seqfile_error *error) {
@@ -240,7 +282,10 @@ void seqfile_folder_free(seqfile_folder *folder) {
     }
     if (!folder->finished && folder->hidden)
         sqf_discard_tree(folder->hidden);
+    seqfile_error ignored;
+    release_claim(folder, &ignored);
     seqfile_buffer_free(&folder->entries);
+    free(folder->claim);
     free(folder->hidden);
     free(folder->path);
     free(folder);

@@ -109,6 +109,40 @@ class S3Test(StorageCases, RemoteTest):
             self.fails_to_write(lines, "exists already")
             self.assertEqual(self.server.files, {"/f": b"theirs"})
 
+    def race(self, moment, rival):
+        """Calls `rival` just before the first request for which `moment` holds."""
+
+        def step_in(request):
+            if moment(request):
+                self.server.intercept = lambda _: None
+                rival()
+
+        self.server.files.clear()
+        self.server.intercept = step_in
+
+    def test_of_two_jobs_on_one_folder_only_one_writes_or_removes(self):
+        jobs = {}
+        for name in "first", "second":
+            self.write(name, f"k\t{name}\n".encode())
+            jobs[name] = "convert", name, "--parts=1", "-o", "s3://test/out"
+        whole = ["out/_SUCCESS", "out/part-r-00000"]
+        for force in [], ["--force"]:
+            # The second runs from start to end when the first has just found no folder.
+            self.race(lambda r: r.method == "PUT", lambda: self.seqtool(*jobs["second"]))
+            self.fails(*jobs["first"], *force, saying="s3://test/out: .*exists already")
+            self.assertEqual(self.stored(), whole)
+            self.assertEqual(self.seqtool("cat", "s3://test/out"), b"k\tsecond\n")
+
+        self.race(lambda r: "part-" in r.path, lambda: self.attempt(*jobs["second"]))
+        self.seqtool(*jobs["first"])
+        self.assertEqual(self.stored(), whole)
+        self.assertEqual(self.seqtool("cat", "s3://test/out"), b"k\tfirst\n")
+
+        theirs = {"/out/.seqfile-claim.tmp": b"", "/out/part-r-00000": b"theirs"}
+        self.race(lambda r: r.method == "PUT", lambda: self.server.files.update(theirs))
+        self.fails(*jobs["first"], saying="s3://test/out: another job is writing this folder")
+        self.assertEqual(self.server.files, theirs)
+
     def test_an_outcome_that_cannot_be_learnt_is_called_so(self):
         def go_down(_):
             return Response(503) if any(r.method == "PUT" for r in self.server.requests) else None

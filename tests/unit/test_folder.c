@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "storage/path.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,6 +89,11 @@ static seqfile_status open_flat(seqfile_sink **sink, const char *url, unsigned f
     return seqfile_sink_open(sink, url + strlen("flat://"), flags, error);
 }
 
+static seqfile_status list_flat(const char *url, seqfile_entry_visitor visit, void *context,
+                                seqfile_error *error) {
+    return sqf_path_list(url + strlen("flat://"), visit, context, error);
+}
+
 static seqfile_status remove_flat(const char *url, seqfile_error *error) {
     (void)error;
     assert_int_equal(unlink(url + strlen("flat://")), 0);
@@ -96,8 +103,10 @@ static seqfile_status remove_flat(const char *url, seqfile_error *error) {
 
 static void without_rename_it_is_built_in_place(void **state) {
     (void)state;
-    static const seqfile_storage flat = {
-        .describe = describe_flat, .open_sink = open_flat, .remove = remove_flat};
+    static const seqfile_storage flat = {.describe = describe_flat,
+                                         .open_sink = open_flat,
+                                         .list = list_flat,
+                                         .remove = remove_flat};
     assert_ok(seqfile_storage_register("flat", &flat, &test_error));
     seqfile_folder *folder;
     for (size_t finished = 0; finished < 2; finished++) {
@@ -108,13 +117,14 @@ static void without_rename_it_is_built_in_place(void **state) {
         assert_ok(seqfile_sink_open(&sink, part, 0, &test_error));
         assert_ok(seqfile_sink_finish(sink, &test_error));
         seqfile_sink_free(sink);
-        assert_int_equal(count_entries("out"), 1);
+        assert_int_equal(access("out/part-r-00000", F_OK), 0);
         if (finished)
             assert_ok(seqfile_folder_finish(folder, &test_error));
         seqfile_folder_free(folder);
         assert_int_equal(count_entries("."), finished);
     }
     assert_int_equal(access("out/_SUCCESS", F_OK), 0);
+    assert_int_equal(count_entries("out"), 2);
     assert_fails(seqfile_folder_open(&folder, "flat://out", SEQFILE_SINK_OVERWRITE, &test_error),
                  SEQFILE_ERROR_UNSUPPORTED, "cannot replace");
 }
