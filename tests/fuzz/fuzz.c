@@ -21,10 +21,6 @@ void fuzz_run(seqfile_view input) {
     fuzz_check(set, seqfile_view_of(input.data + sizeof set, input.size - sizeof set));
 }
 
-void append_view(seqfile_buffer *buffer, seqfile_view bytes) {
-    assert_ok(seqfile_buffer_append(buffer, bytes.data, bytes.size, &test_error));
-}
-
 void add_seed(knobs set, seqfile_view bytes) {
     seqfile_buffer input = {0};
     append_view(&input, seqfile_view_of(&set, sizeof set));

@@ -24,7 +24,6 @@ void fuzz_start(void);
 void fuzz_run(seqfile_view input);
 
 void add_seed(knobs set, seqfile_view bytes);
-void append_view(seqfile_buffer *buffer, seqfile_view bytes);
 
 /* Small, so that a bomb costs the fuzzer no time. */
 extern const seqfile_limits fuzz_limits;

@@ -66,8 +66,7 @@ void save_pairs(const char *path, const pair_list *pairs, size_t first, size_t e
     for (const pair *next = pairs->items + first; next < pairs->items + end; next++)
         assert_ok(seqfile_writer_append(writer, seqfile_serialized(next->key.data, next->key.size),
                                         seqfile_long(next->number), &test_error));
-    assert_ok(seqfile_writer_finish(writer, &test_error));
-    seqfile_writer_free(writer);
+    finish_writer(writer);
 }
 
 void assert_pair(const seqfile_record *record, const pair *expected) {

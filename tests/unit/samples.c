@@ -55,10 +55,7 @@ sample make_sample(storage_form form, size_t count, size_t most_text, size_t run
                                       .block_size = run_size,
                                       .sync_interval = run_size,
                                       .sync_hash = text.data};
-    seqfile_sink *sink;
-    seqfile_writer *writer;
-    assert_ok(seqfile_sink_from_buffer(&sink, &self.file, &test_error));
-    assert_ok(seqfile_writer_open_sink(&writer, sink, &options, &test_error));
+    seqfile_writer *writer = writer_to(&self.file, options);
     self.header_size = seqfile_writer_header(writer)->size;
     for (size_t i = 0; i < count; i++) {
         text.size = 0;
@@ -68,8 +65,7 @@ sample make_sample(storage_form form, size_t count, size_t most_text, size_t run
         assert_ok(seqfile_writer_position(writer, &self.starts[i], &test_error));
         assert_ok(seqfile_writer_append(writer, seqfile_long((int64_t)i), value, &test_error));
     }
-    assert_ok(seqfile_writer_finish(writer, &test_error));
-    seqfile_writer_free(writer);
+    finish_writer(writer);
     seqfile_buffer_free(&text);
     find_places(&self, form.layout == SEQFILE_LAYOUT_BLOCK);
     return self;

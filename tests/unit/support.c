@@ -22,6 +22,10 @@ void check_view(seqfile_view actual, seqfile_view expected, const char *file, in
         _assert_memory_equal(actual.data, expected.data, actual.size, file, line);
 }
 
+void append_view(seqfile_buffer *buffer, seqfile_view bytes) {
+    assert_ok(seqfile_buffer_append(buffer, bytes.data, bytes.size, &test_error));
+}
+
 uint64_t random_next(uint64_t *seed) {
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;
     uint64_t mixed = (*seed ^ *seed >> 32) * 0x9e3779b97f4a7c15U;
@@ -132,4 +136,17 @@ seqfile_source *trickle_source(seqfile_view bytes, size_t step) {
     assert_ok(seqfile_source_from_callbacks(&source, &callbacks, self, "pipe", SEQFILE_UNKNOWN,
                                             &test_error));
     return source;
+}
+
+seqfile_writer *writer_to(seqfile_buffer *out, seqfile_writer_options options) {
+    seqfile_sink *sink;
+    seqfile_writer *writer;
+    assert_ok(seqfile_sink_from_buffer(&sink, out, &test_error));
+    assert_ok(seqfile_writer_open_sink(&writer, sink, &options, &test_error));
+    return writer;
+}
+
+void finish_writer(seqfile_writer *writer) {
+    assert_ok(seqfile_writer_finish(writer, &test_error));
+    seqfile_writer_free(writer);
 }

@@ -33,6 +33,8 @@ static inline seqfile_view view_of_buffer(const seqfile_buffer *buffer) {
     return seqfile_view_of(buffer->data, buffer->size);
 }
 
+void append_view(seqfile_buffer *buffer, seqfile_view bytes);
+
 /* A seeded generator: `*seed` is its whole state. */
 uint64_t random_next(uint64_t *seed);
 size_t random_below(uint64_t *seed, size_t bound);
@@ -54,5 +56,9 @@ size_t count_entries(const char *folder);
 seqfile_source *memory_source(seqfile_view bytes);
 /* A source that cannot seek, and gives at most `step` bytes a read. */
 seqfile_source *trickle_source(seqfile_view bytes, size_t step);
+
+seqfile_writer *writer_to(seqfile_buffer *out, seqfile_writer_options options);
+/* And frees it. */
+void finish_writer(seqfile_writer *writer);
 
 #endif

@@ -201,7 +201,7 @@ static void a_cut_file_does_not_swallow_the_one_joined_to_it(void **state) {
         for (size_t cut = file.starts[second - 1] + 30; cut < file.ends[second - 1]; cut += 3) {
             seqfile_buffer joined = {0};
             assert_ok(seqfile_buffer_append(&joined, file.file.data, cut, &test_error));
-            assert_ok(seqfile_buffer_append(&joined, rest.data, rest.size, &test_error));
+            append_view(&joined, view_of_buffer(&rest));
             assert_true(salvage(&file, view_of_buffer(&joined), NULL, saved) > 0);
             expect_rest_saved(&file, saved, false, cut, file.anchors[second]);
             seqfile_buffer_free(&joined);
@@ -216,16 +216,12 @@ static void a_file_inside_a_value_is_not_taken_for_records(void **state) {
     seqfile_writer_options options = {.value_class = "bytes", .layout = SEQFILE_LAYOUT_NONE};
     seqfile_buffer files[2] = {{0}};
     for (size_t outer = 0; outer < 2; outer++) {
-        seqfile_sink *sink;
-        seqfile_writer *writer;
-        assert_ok(seqfile_sink_from_buffer(&sink, &files[outer], &test_error));
-        assert_ok(seqfile_writer_open_sink(&writer, sink, &options, &test_error));
+        seqfile_writer *writer = writer_to(&files[outer], options);
         for (size_t i = 0; i < (outer ? 3 : 20); i++)
             assert_ok(seqfile_writer_append(writer, seqfile_text(outer ? "outer" : "inner", 5),
                                             seqfile_bytes(files[0].data, outer ? files[0].size : 0),
                                             &test_error));
-        assert_ok(seqfile_writer_finish(writer, &test_error));
-        seqfile_writer_free(writer);
+        finish_writer(writer);
     }
     size_t reports = 0;
     seqfile_reader_options skipping = {.on_damage = add_up_damage, .damage_context = &reports};
