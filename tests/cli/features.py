@@ -9,5 +9,6 @@ from harness import SEQTOOL
 
 @functools.cache
 def built_codecs():
+    """The extension of each, by its name."""
     rows = map(json.loads, subprocess.check_output([SEQTOOL, "codecs", "--json"]).splitlines())
-    return {row["name"] for row in rows if not row["missing_library"]}
+    return {row["name"]: row["extension"] for row in rows if not row["missing_library"]}

@@ -1,6 +1,8 @@
 """What all command-line tests share. SEQFILE_BUILD names the build folder."""
 
+import contextlib
 import os
+import pty
 import struct
 import subprocess
 import tempfile
@@ -48,6 +50,26 @@ class SeqtoolTest(unittest.TestCase):
         result = self.run_seqtool(*arguments, status=status, **options)
         self.assertRegex(result.stderr.decode(), saying)
         return result.stdout
+
+    def on_terminal(self, *arguments, status=0):
+        """What a command shows on a terminal, messages included, with LF for CRLF."""
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        command = [SEQTOOL, *arguments]
+        screen = b""
+        with subprocess.Popen(command, stdout=theirs, stderr=theirs, cwd=self.folder) as process:
+            os.close(theirs)
+            with contextlib.suppress(OSError):  # which is how a terminal says that it is closed
+                while chunk := os.read(ours, 4096):
+                    screen += chunk
+        self.assertEqual(process.returncode, status, screen)
+        return screen.replace(b"\r\n", b"\n")
+
+    def write_file(self, name, content, *options):
+        """Makes a SequenceFile with `seqtool write`, and returns its bytes."""
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        self.seqtool("write", "-", "-o", name, "--no-fsync", *options, stdin=content)
+        return self.load(name)
 
     def save(self, name, content):
         path = self.folder / name

@@ -1,41 +1,21 @@
-"""compress, decompress and codecs."""
+"""compress and decompress, and compressed text as an input."""
 
 import bz2
-import csv
 import gzip
-import hashlib
-import json
 import os
-import random
 import shutil
 import signal
 import subprocess
-import unittest
 import zlib
 
-from cli.harness import CORPUS, SEQTOOL, SeqtoolTest
+from features import built_codecs
+from harness import SEQTOOL, SeqtoolTest
+from samples import LONG, SHORT
 
 
-def prose(size, seed=1):
-    generator = random.Random(seed)
-    words = [f"w{generator.getrandbits(24):x}" for _ in range(500)] + ["\n"] * 50
-    return " ".join(generator.choices(words, k=size // 4)).encode()[:size]
-
-
-LONG = prose(2_300_000)
-SHORT = LONG[:5000]
-
-
-class CodecTest(SeqtoolTest):
-    def extensions(self):
-        """Of the codecs that this build has, by name."""
-        rows = map(json.loads, self.seqtool("codecs", "--json").splitlines())
-        return {row["name"]: row["extension"] for row in rows if not row["missing_library"]}
-
-
-class Files(CodecTest):
+class Files(SeqtoolTest):
     def test_round_trip_beside_the_input(self):
-        for name, extension in self.extensions().items():
+        for name, extension in built_codecs().items():
             for content in (b"", SHORT):
                 with self.subTest(name, size=len(content)):
                     plain = self.save("a", content)
@@ -47,7 +27,7 @@ class Files(CodecTest):
                     (self.folder / ("a" + extension)).unlink()
 
     def test_pipes(self):
-        for name in self.extensions():
+        for name in built_codecs():
             stored = self.seqtool("compress", "--codec", name, "-", stdin=SHORT)
             self.assertEqual(self.seqtool("decompress", "--codec", name, "-", stdin=stored), SHORT)
         self.assertEqual(self.seqtool("decompress", "-", stdin=gzip.compress(SHORT)), SHORT)
@@ -117,7 +97,7 @@ class Files(CodecTest):
         self.assertEqual(self.names(), [])
 
 
-class Text(CodecTest):
+class Text(SeqtoolTest):
     def test_parts_join_up_to_the_file(self):
         self.save("a", LONG[:450_000])
         self.seqtool("compress", "a", "--codec", "bzip2", "--level", 1)
@@ -134,13 +114,13 @@ class Text(CodecTest):
         self.fails("cat", "a.gz", "--range", "1:100", saying="cannot be split")
 
     def test_write_reads_compressed_input(self):
-        for name, extension in self.extensions().items():
+        for name, extension in built_codecs().items():
             self.seqtool("compress", "-", "-o", "a" + extension, stdin=b"key\tvalue\n")
             self.seqtool("write", "a" + extension, "-o", name)
             self.assertEqual(self.seqtool("cat", name), b"key\tvalue\n")
 
 
-class OtherPrograms(CodecTest):
+class OtherPrograms(SeqtoolTest):
     def test_a_reader_of_one_stream_gets_everything(self):
         readers = {
             "deflate": zlib.decompressobj(),
@@ -159,7 +139,7 @@ class OtherPrograms(CodecTest):
             "zstd": ["zstd", "zstd --long", "pzstd -q -1"],
             "lzop": ["lzop", "lzop -7 --crc32"],
         }
-        for name in tools.keys() & self.extensions().keys():
+        for name in tools.keys() & built_codecs().keys():
             ours = self.seqtool("compress", "--codec", name, "-", stdin=LONG)
             for command in map(str.split, tools[name]):
                 with self.subTest(command):
@@ -168,48 +148,3 @@ class OtherPrograms(CodecTest):
                     self.assertEqual(subprocess.check_output([command[0], "-dc"], input=ours), LONG)
                     theirs = subprocess.check_output([*command, "-c"], input=LONG)
                     self.assertEqual(self.seqtool("decompress", "-", stdin=theirs), LONG)
-
-
-@unittest.skipUnless((CORPUS / "streams").is_dir(), "SEQFILE_CORPUS names no corpus")
-class Corpus(CodecTest):
-    def rows(self, folder):
-        with open(CORPUS / folder / "MANIFEST.tsv") as manifest:
-            rows = list(csv.DictReader(manifest, delimiter="\t"))
-        known = tuple(self.extensions().values())
-        return [(CORPUS / folder / r["file"], r) for r in rows if r["file"].endswith(known)]
-
-    def test_good_streams(self):
-        for path, row in self.rows("streams"):
-            plain = self.seqtool("decompress", path, "-o", "-")
-            self.assertEqual(hashlib.sha256(plain).hexdigest(), row["plain_sha256"], path)
-
-    def test_bad_streams(self):
-        for path, _ in self.rows("streams/bad"):
-            self.fails("decompress", path, "-o", "a", saying="offset 0: .*(frame format|stops)")
-            self.assertEqual(self.names(), [])
-
-
-class Codecs(CodecTest):
-    def test_list(self):
-        self.assertRegex(self.seqtool("codecs").decode(), r"\nbzip2 +\.bz2 +yes .*BZip2Codec\n")
-
-    def compare(self, *arguments):
-        rows = map(json.loads, self.seqtool("codecs", "--json", *arguments).splitlines())
-        return {row["name"]: row for row in rows}
-
-    def test_comparison_gives_real_sizes(self):
-        self.save("a.gz", gzip.compress(LONG, 1))
-        rows = self.compare("a.gz", "--sample", len(SHORT))
-        self.assertEqual(rows.keys(), self.extensions().keys())
-        for name, row in rows.items():
-            stored = self.seqtool("compress", "--codec", name, "-", stdin=SHORT)
-            self.assertEqual((row["plain_bytes"], row["stored_bytes"]), (len(SHORT), len(stored)))
-
-    def test_a_sequence_file_counts_by_its_records(self):
-        self.seqtool("write", "-", "-o", "a.seq", stdin=b"key\tvalue\n" * 100)
-        self.assertEqual(self.compare("a.seq")["gzip"]["plain_bytes"], 1000)
-
-    def test_table(self):
-        table = self.seqtool("codecs", "-", stdin=SHORT).decode()
-        self.assertRegex(table, r"\nsnappy +[\d.]+ KiB +[\d.]+ #+ +\d+ #+ +\d+ #+\n")
-        self.fails("codecs", "-", saying="no data")

@@ -5,6 +5,7 @@ They are not ours to ship. SEQFILE_CORPUS names their folder, whose MANIFEST.tsv
 
 import csv
 import hashlib
+import json
 import unittest
 
 from features import built_codecs
@@ -18,14 +19,27 @@ def sha256(content):
     return hashlib.sha256(content).hexdigest()
 
 
-class CorpusTest(SeqtoolTest):
+def manifest(folder):
+    """Its rows, by file name."""
+    if not (folder / "MANIFEST.tsv").exists():
+        raise unittest.SkipTest("there is no corpus")
+    with open(folder / "MANIFEST.tsv", encoding="utf-8") as table:
+        rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return {row["file"]: row for row in rows}
+
+
+class SequenceFiles(SeqtoolTest):
     @classmethod
     def setUpClass(cls):
-        if not (CORPUS / "MANIFEST.tsv").exists():
-            raise unittest.SkipTest("there is no corpus")
-        with open(CORPUS / "MANIFEST.tsv", encoding="utf-8") as manifest:
-            rows = csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE)
-            cls.rows = {row["file"]: row for row in rows}
+        cls.rows = manifest(CORPUS)
+
+    def assert_survives_json(self, row):
+        lines = self.seqtool("cat", "--format", "jsonl", CORPUS / row["file"])
+        parsed = [json.loads(line) for line in lines.split(b"\n")[:-1]]
+        self.assertEqual(len(parsed), int(row["records"]))
+        types = "--key-type", row["key_class"], "--value-type", row["value_class"]
+        self.write_file("copy", lines, "--format", "jsonl", "--force", *types)
+        self.assertEqual(sha256(self.seqtool("cat", "--format", "raw", "copy")), row["raw_sha256"])
 
     def test_intact_files(self):
         for name, row in self.rows.items():
@@ -41,6 +55,7 @@ class CorpusTest(SeqtoolTest):
                     self.assertEqual(sha256(raw), row["raw_sha256"])
                 if row["text_sha256"] != "-":
                     self.assertEqual(sha256(self.seqtool("cat", CORPUS / name)), row["text_sha256"])
+                self.assert_survives_json(row)
 
     def test_the_damaged_file_gives_its_intact_records_and_then_the_place(self):
         saying = r"bad_seq_snap: offset 899494: .*marker"
@@ -48,6 +63,43 @@ class CorpusTest(SeqtoolTest):
         self.assertEqual(sha256(raw), self.rows[DAMAGED]["raw_sha256"])
         self.fails("count", CORPUS / DAMAGED, saying=saying)
 
+    def test_recovery_invents_nothing(self):
+        report = json.loads(self.seqtool("recover", "--json", CORPUS / DAMAGED, "-o", "out"))
+        self.assertEqual(report["records"], 9434)
+        ranges = [(damage["start"], damage["end"]) for damage in report["damage"]]
+        self.assertEqual(ranges, [(899494, (CORPUS / DAMAGED).stat().st_size)])
+
     def test_the_rcfile_is_named_for_what_it_is(self):
         self.assertEqual(self.fails("cat", CORPUS / RCFILE, saying="RCFile"), b"")
         self.fails("count", CORPUS / RCFILE, saying="RCFile")
+
+    def test_every_key_of_the_nutch_maps_is_found(self):
+        maps = sorted(CORPUS.glob("nutch-*/*.map"))
+        self.assertTrue(maps)
+        for path in maps:
+            keys = self.seqtool("cat", "--keys", path)
+            found = self.seqtool("get", path, "--format=raw", stdin=keys)
+            self.assertEqual(found, self.seqtool("cat", "--format=raw", path))
+
+
+class Streams(SeqtoolTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.good, cls.bad = cls.readable(CORPUS / "streams"), cls.readable(CORPUS / "streams/bad")
+
+    @staticmethod
+    def readable(folder):
+        known = tuple(built_codecs().values())
+        return {
+            folder / name: row for name, row in manifest(folder).items() if name.endswith(known)
+        }
+
+    def test_good_streams(self):
+        for path, row in self.good.items():
+            plain = self.seqtool("decompress", path, "-o", "-")
+            self.assertEqual(sha256(plain), row["plain_sha256"], path)
+
+    def test_bad_streams(self):
+        for path in self.bad:
+            self.fails("decompress", path, "-o", "a", saying="offset 0: .*(frame format|stops)")
+            self.assertEqual(self.names(), [])

@@ -3,9 +3,8 @@
 import gzip
 import json
 import struct
-import unittest
 
-from harness import CORPUS, SeqtoolTest, raw_records
+from harness import SeqtoolTest, raw_records
 
 ROWS = [b"key%04d\tvalue number %d\n" % (n, n * n) for n in range(3000)]
 TEXT = b"".join(ROWS)
@@ -13,10 +12,7 @@ TEXT = b"".join(ROWS)
 
 class DamageTest(SeqtoolTest):
     def write(self, name, *options, text=TEXT):
-        self.seqtool(
-            "write", "-", "-o", name, "--no-fsync", "--block-size=2K", *options, stdin=text
-        )
-        return self.load(name)
+        return self.write_file(name, text, "--block-size=2K", *options)
 
     def flip(self, name, *offsets):
         data = bytearray(self.load(name))
@@ -154,14 +150,6 @@ class Recover(DamageTest):
         self.assertEqual(
             self.seqtool("get", "all", "key0001", "key0002", "key0003"), b"".join(ROWS[1:4])
         )
-
-    @unittest.skipUnless(CORPUS.is_dir(), "needs the corpus")
-    def test_invents_nothing_in_a_real_damaged_file(self):
-        path = CORPUS / "impala/bad_seq_snap"
-        report = self.recover(path, "-o", "out")
-        self.assertEqual(report["records"], 9434)
-        ranges = [(damage["start"], damage["end"]) for damage in report["damage"]]
-        self.assertEqual(ranges, [(899494, path.stat().st_size)])
 
 
 class ChecksumFiles(DamageTest):

@@ -11,7 +11,7 @@ TEXT = (FIXTURES / "records.txt").read_bytes()
 
 def fixtures(*patterns):
     """The files that match, but for those in a codec that this build lacks."""
-    lacking = {"lz4", "zstd", "lzo"} - built_codecs()
+    lacking = {"lz4", "zstd", "lzo"} - built_codecs().keys()
     paths = sorted(path for pattern in patterns for path in FIXTURES.glob(pattern))
     return [path for path in paths if path.stem.split("-")[-1] not in lacking]
 

@@ -1,0 +1,68 @@
+"""The rows of Hive tables, through `seqtool cat` and `seqtool write`."""
+
+import json
+
+from harness import SeqtoolTest
+
+
+class Hive(SeqtoolTest):
+    def store(self, *rows, name="file"):
+        self.write_file(name, b"\n".join(rows), "--format=lines", "--key-type=null")
+
+    def rows(self, columns, name):
+        lines = self.seqtool("cat", "--hive-columns", columns, name)
+        return [json.loads(line) for line in lines.splitlines()]
+
+    def test_partition_values_join_each_row(self):
+        self.store(b"1\1a\2b", name="table/day=7/at=10%3A30/000000_0")
+        self.store(b"2", name="table/day=8/at=__HIVE_DEFAULT_PARTITION__/000000_0")
+        expected = [
+            {"id": 1, "tags": ["a", "b"], "day": 7, "at": "10:30"},
+            {"id": 2, "tags": None, "day": 8, "at": None},
+        ]
+        self.assertEqual(self.rows("`id` BIGINT, tags ARRAY<STRING>, day int", "table"), expected)
+
+    def test_comments_in_ddl(self):
+        self.store(b"1\1x")
+        columns = r"""id INT COMMENT 'it\'s, <b>', comment struct<a:string comment "'">"""
+        self.assertEqual(self.rows(columns, "file"), [{"id": 1, "comment": {"a": "x"}}])
+        self.fails("cat", "--hive-columns", "a int comment 'x", "file", saying="quote", status=2)
+
+    def test_decimals_keep_every_digit(self):
+        fields = b"12345678901234567890.123456789", b"+.50", b"-1e3", b"25E-4", b"-0", b"x"
+        self.store(*fields)
+        printed = self.seqtool("cat", "--hive-columns", "d:decimal(38,9)", "file")
+        numbers = fields[0], b"0.50", b"-1000", b"0.0025", b"0", b"null"
+        self.assertEqual(printed, b"".join(b'{"d":%s}\n' % number for number in numbers))
+
+    def test_the_wrong_delimiter_is_noticed(self):
+        self.store(b"1,Ada")
+        columns = "--hive-columns", "id:int,name:string"
+        self.fails("cat", *columns, "file", saying="--hive-field-delimiter")
+        printed = self.seqtool("cat", *columns, "--hive-field-delimiter", ",", "file")
+        self.assertEqual(printed, b'{"id":1,"name":"Ada"}\n')
+
+    def test_what_hive_would_misread_is_refused(self):
+        cases = [
+            ("string", "a\1b", "holds the delimiter"),
+            ("map<string,int>", {"a\3b": 1}, "holds the delimiter"),
+            ("string", "\\N", "as NULL"),
+            ("array<int>", [None], "as NULL"),
+            ("array<string>", [""], "as an empty array"),
+            ("varchar(2)", "abc", "cut the string"),
+            ("tinyint", 128, "out of range"),
+            ("decimal(4,2)", 1.234, "does not fit"),
+            ("decimal(4,2)", 100, "does not fit"),
+            ("date", "2023-02-29", "not a date"),
+            ("struct<a:int>", {}, '"a" is missing'),
+            ("struct<a:int>", {"a": 1, "b": 2}, '"b" is unknown'),
+        ]
+        for type_name, value, words in cases:
+            line = json.dumps({"c": value}).encode()
+            options = "--hive-columns", "c:" + type_name, "-o", "table"
+            self.fails("write", *options, stdin=line, saying="line 1: column c: .*" + words)
+        self.assertEqual(self.names(), [])
+
+    def test_bad_column_lists(self):
+        for columns in "id", "id:lung", "a:array<int", "m:map<int>", "a:" + "array<" * 30:
+            self.fails("write", "--hive-columns", columns, "-o", "t", saying="Hive col", status=2)
