@@ -13,7 +13,8 @@ typedef struct seqfile_file {
     uint64_t size;         /* or SEQFILE_UNKNOWN */
     uint64_t start;        /* the sum of the sizes before it, or SEQFILE_UNKNOWN */
     uint64_t block_size;   /* on HDFS; otherwise 0 */
-    bool in_folder;        /* it was found in a folder, not named itself */
+    /* The end of `path` after the folder that was added; NULL if the file was added itself. */
+    const char *below_folder;
 } seqfile_file;
 
 enum {
@@ -46,13 +47,19 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status
 seqfile_dataset_open_file(const seqfile_dataset *dataset, const seqfile_file *file, unsigned flags,
                           seqfile_source **source, seqfile_input *input, seqfile_error *error);
 
-/* Fails if writing `output`, a file or a folder, would replace one of the files. */
+/* Fails if `output`, a file or a folder, is or holds one of the files, under whichever name. */
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_dataset_check_output(
     const seqfile_dataset *dataset, const char *output, seqfile_error *error);
 
 /* Fails if the files lie in several partitions, whose values one output would lose. */
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status
 seqfile_dataset_check_one_partition(const seqfile_dataset *dataset, seqfile_error *error);
+
+/*
+ * Told, on the calling thread, of something that is left out; `error` says what and why. Returns
+ * SEQFILE_OK to go on without it, or a failure to stop with.
+ */
+typedef seqfile_status (*seqfile_skip_handler)(void *context, seqfile_error *error);
 
 /* One file's turn in seqfile_dataset_run(). */
 typedef struct seqfile_task {
@@ -71,8 +78,8 @@ typedef struct seqfile_file_steps {
     /* Runs on the calling thread, in order, on one or more whole results. A failure ends the run.
      */
     seqfile_status (*deliver)(void *context, seqfile_view output, seqfile_error *error);
-    /* Optional: told, in order, that a file failed. Returns SEQFILE_OK to go on with the next. */
-    seqfile_status (*on_failure)(void *context, seqfile_error *error);
+    /* Optional: told, in order, of each file that failed. */
+    seqfile_skip_handler on_failure;
     void *context;
 } seqfile_file_steps;
 

@@ -5,12 +5,6 @@
 #include <seqfile/dataset.h>
 #include <seqfile/writer.h>
 
-/*
- * Told, on the calling thread, of an entry that is left out; `error` says which and why. Returns
- * SEQFILE_OK to go on without it, or a failure to stop with.
- */
-typedef seqfile_status (*seqfile_skip_handler)(void *context, seqfile_error *error);
-
 /* A field left at zero takes its default. */
 typedef struct seqfile_pack_options {
     /* For links, devices, pipes and empty folders. Without it, the first of them is a failure. */

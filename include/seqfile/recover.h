@@ -36,7 +36,14 @@ typedef struct seqfile_recover_options {
     const seqfile_reader_options *reading;
     /* What these leave at zero is as in the input. */
     const seqfile_writer_options *writing;
-    /* Told of each output once it has its name. */
+    /* Join inputs from partitions such as day=1 and day=2, although those values are lost. */
+    bool flatten;
+    /* Give one SequenceFile even for MapFiles, as when the output is a pipe. */
+    bool no_maps;
+    /* For the index of a MapFile whose saved keys are out of order. Without it, that is a failure.
+     */
+    seqfile_skip_handler on_skip;
+    /* Told of each output once it is whole. */
     void (*on_output)(void *context, const char *path, const seqfile_header *header,
                       uint64_t records);
     void *context;
@@ -49,7 +56,8 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_recover_sized(
 /*
  * Saves every intact record of the SequenceFiles in `inputs`, which stay as they are. Records of
  * further classes, from files that were joined, go beside the output: for "out.seq", to "out.2.seq"
- * and so on. Fails with no output if no input has a header. `options` may be NULL.
+ * and so on. If the inputs are one folder that is a MapFile, or a job's folder of them, so is the
+ * output, with new indexes. Fails with no output if no input has a header. `options` may be NULL.
  */
 static inline SEQFILE_MUST_CHECK seqfile_status seqfile_recover(
     const seqfile_dataset *inputs, const char *output_path, const seqfile_recover_options *options,

@@ -151,6 +151,8 @@ typedef struct seqfile_path_info {
     uint64_t size;       /* or SEQFILE_UNKNOWN */
     uint64_t block_size; /* of a storage that spreads a file over hosts; otherwise 0 */
     bool is_link;        /* the other fields describe the link's target */
+    uint64_t device;     /* of a local file; otherwise 0 */
+    uint64_t inode;
 } seqfile_path_info;
 
 /* Each returns SEQFILE_OK to go on; any other status ends the listing and is passed back. */
@@ -184,7 +186,10 @@ typedef struct seqfile_storage {
     seqfile_status (*remove)(const char *url, seqfile_error *error);
     /* Opens the new folder `to` to those whom the folder `from` is open to, and to no others. */
     seqfile_status (*copy_access)(const char *from, const char *to, seqfile_error *error);
-    /* Gives the path that all spellings of `url` have in common, cut short if it does not fit. */
+    /*
+     * Gives the name that all spellings of `url` have in common, cut short if it does not fit. One
+     * that starts with a slash is the local file that `url` stands for.
+     */
     seqfile_status (*identify)(const char *url, char *path, size_t capacity, seqfile_error *error);
 } seqfile_storage;
 

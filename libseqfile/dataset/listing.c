@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "storage/path.h"
+#include "storage/place.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -13,8 +14,14 @@
 /* Deeper than any real table, and what stops a loop of links. */
 #define MAX_DEPTH 32
 
+typedef struct listed_file {
+    seqfile_file file; /* its path and its partition share an allocation */
+    uint64_t device;
+    uint64_t inode;
+} listed_file;
+
 struct seqfile_dataset {
-    seqfile_buffer files; /* of seqfile_file; each path and its partition share an allocation */
+    seqfile_buffer files;          /* of listed_file */
     char working_folder[PATH_MAX]; /* with a slash at its end; or "" */
 };
 
@@ -34,11 +41,15 @@ seqfile_status seqfile_dataset_create(seqfile_dataset **dataset, seqfile_error *
 }
 
 size_t seqfile_dataset_count(const seqfile_dataset *dataset) {
-    return dataset->files.size / sizeof(seqfile_file);
+    return dataset->files.size / sizeof(listed_file);
+}
+
+static listed_file *listed_at(const seqfile_dataset *dataset, size_t index) {
+    return (listed_file *)dataset->files.data + index;
 }
 
 const seqfile_file *seqfile_dataset_file(const seqfile_dataset *dataset, size_t index) {
-    return (const seqfile_file *)dataset->files.data + index;
+    return &listed_at(dataset, index)->file;
 }
 
 /* Turns `path`, in place, into its NAME=VALUE folders. */
@@ -66,7 +77,7 @@ static void reduce_to_partition(char *path) {
 
 seqfile_status sqf_dataset_add_file(seqfile_dataset *dataset, const char *path,
                                     const seqfile_path_info *info, seqfile_error *error) {
-    SQF_TRY(sqf_reserve(&dataset->files, sizeof(seqfile_file), error));
+    SQF_TRY(sqf_reserve(&dataset->files, sizeof(listed_file), error));
     /* A file's partition does not depend on where its path is spelled from. */
     const char *local = sqf_path_local(path);
     const char *base = local && *local != '/' ? dataset->working_folder : "";
@@ -79,14 +90,14 @@ seqfile_status sqf_dataset_add_file(seqfile_dataset *dataset, const char *path,
                          .size = info->size,
                          .start = seqfile_dataset_size(dataset),
                          .block_size = info->block_size};
-    sqf_put(&dataset->files, &file, sizeof file);
+    sqf_put(&dataset->files, &(listed_file){file, info->device, info->inode}, sizeof(listed_file));
     return SEQFILE_OK;
 }
 
 static void keep_first_files(seqfile_dataset *dataset, size_t count) {
     for (size_t i = count; i < seqfile_dataset_count(dataset); i++)
         free((char *)seqfile_dataset_file(dataset, i)->path);
-    dataset->files.size = count * sizeof(seqfile_file);
+    dataset->files.size = count * sizeof(listed_file);
 }
 
 static seqfile_status collect_entry(void *context, const char *name, const seqfile_path_info *info,
@@ -163,8 +174,10 @@ seqfile_status seqfile_dataset_add(seqfile_dataset *dataset, const char *path, u
     seqfile_status status = add_path(dataset, path, &info, flags, 0, error);
     if (status != SEQFILE_OK)
         keep_first_files(dataset, count);
-    for (; count < seqfile_dataset_count(dataset); count++)
-        ((seqfile_file *)dataset->files.data)[count].in_folder = info.kind == SEQFILE_PATH_FOLDER;
+    for (; info.kind == SEQFILE_PATH_FOLDER && count < seqfile_dataset_count(dataset); count++) {
+        seqfile_file *file = &listed_at(dataset, count)->file;
+        file->below_folder = file->path + strlen(path) + (*sqf_path_name(path) != '\0');
+    }
     return status;
 }
 
@@ -177,19 +190,28 @@ uint64_t seqfile_dataset_size(const seqfile_dataset *dataset) {
     return known ? last->start + last->size : SEQFILE_UNKNOWN;
 }
 
+/* A URL that stands for a local file goes by that file's name. */
+static const char *name_of(const sqf_place *place, const char *path) {
+    return place->path[0] == '/' ? place->path : path;
+}
+
 seqfile_status seqfile_dataset_check_output(const seqfile_dataset *dataset, const char *output,
                                             seqfile_error *error) {
-    for (size_t i = 0; i < seqfile_dataset_count(dataset); i++) {
-        const seqfile_file *file = seqfile_dataset_file(dataset, i);
-        bool replaces = false;
+    sqf_place written, read;
+    SQF_TRY(sqf_place_find(&written, output, error));
+    for (size_t i = 0; written.storage && i < seqfile_dataset_count(dataset); i++) {
+        const listed_file *listed = listed_at(dataset, i);
+        const char *input = listed->file.path;
+        /* Each of many outputs may be checked against each of many inputs. */
+        if (listed->inode && sqf_place_is_other_file(&written, listed->device, listed->inode))
+            continue;
+        SQF_TRY(sqf_place_find(&read, input, error));
+        if (!sqf_place_covers(&written, &read))
+            continue;
         char shown[sizeof error->path];
-        if (file->size != SEQFILE_UNKNOWN)
-            SQF_TRY(sqf_path_covers(output, file->path, &replaces, error));
-        if (replaces)
-            return sqf_located(SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT,
-                                        "the output would replace the input %s",
-                                        seqfile_path_mask(shown, sizeof shown, file->path)),
-                               error, output, SEQFILE_UNKNOWN);
+        seqfile_error_set(error, SEQFILE_ERROR_ARGUMENT, "the output would replace the input %s",
+                          seqfile_path_mask(shown, sizeof shown, name_of(&read, input)));
+        return seqfile_error_locate(error, name_of(&written, output), SEQFILE_UNKNOWN);
     }
     return SEQFILE_OK;
 }

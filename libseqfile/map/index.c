@@ -3,7 +3,7 @@
 
 #include "base/options.h"
 #include "sort/key_sequence.h"
-#include "storage/path.h"
+#include "storage/place.h"
 
 /* Hadoop's io.map.index.interval. */
 #define INDEX_INTERVAL 128

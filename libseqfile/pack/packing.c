@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "dataset/listing.h"
 #include "storage/path.h"
+#include "storage/place.h"
 #include "storage/source.h"
 
 #include <inttypes.h>

@@ -38,6 +38,8 @@ static seqfile_status describe_at(int folder, const char *name, seqfile_path_inf
     if (S_ISREG(status.st_mode)) {
         info->kind = SEQFILE_PATH_FILE;
         info->size = (uint64_t)status.st_size;
+        info->device = status.st_dev;
+        info->inode = status.st_ino;
     }
     return SEQFILE_OK;
 }

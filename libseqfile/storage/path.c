@@ -5,7 +5,6 @@
 #include "storage/local.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -41,9 +40,8 @@ seqfile_status seqfile_storage_register(const char *scheme, const seqfile_storag
     return SEQFILE_OK;
 }
 
-/* Finds the storage for `*path`, and turns a file:// URL into a plain path. */
-static seqfile_status resolve(const char **path, const seqfile_storage **storage,
-                              seqfile_error *error) {
+seqfile_status sqf_path_resolve(const char **path, const seqfile_storage **storage,
+                                seqfile_error *error) {
     *storage = &sqf_local_storage;
     size_t length = strspn(*path, SCHEME_LETTERS);
     if (length == 0 || strncmp(*path + length, ":/", 2) != 0)
@@ -81,7 +79,7 @@ seqfile_status seqfile_source_open(seqfile_source **source, const char *path, un
                                    seqfile_error *error) {
     *source = NULL;
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&path, &storage, error));
+    SQF_TRY(sqf_path_resolve(&path, &storage, error));
     if (!storage->open_source)
         return refuse(path, "be read", error);
     return named(storage->open_source(source, path, flags, error), path, error);
@@ -91,7 +89,7 @@ seqfile_status seqfile_sink_open(seqfile_sink **sink, const char *path, unsigned
                                  seqfile_error *error) {
     *sink = NULL;
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&path, &storage, error));
+    SQF_TRY(sqf_path_resolve(&path, &storage, error));
     if (!storage->open_sink)
         return refuse(path, "be written to", error);
     return named(storage->open_sink(sink, path, flags, error), path, error);
@@ -101,7 +99,7 @@ seqfile_status seqfile_path_describe(const char *path, seqfile_path_info *info,
                                      seqfile_error *error) {
     *info = (seqfile_path_info){.kind = SEQFILE_PATH_FILE, .size = SEQFILE_UNKNOWN};
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&path, &storage, error));
+    SQF_TRY(sqf_path_resolve(&path, &storage, error));
     return storage->describe ? named(storage->describe(path, info, error), path, error)
                              : SEQFILE_OK;
 }
@@ -109,7 +107,7 @@ seqfile_status seqfile_path_describe(const char *path, seqfile_path_info *info,
 seqfile_status seqfile_path_locate(const char *path, seqfile_location_visitor visit, void *context,
                                    seqfile_error *error) {
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&path, &storage, error));
+    SQF_TRY(sqf_path_resolve(&path, &storage, error));
     return storage->locate ? named(storage->locate(path, visit, context, error), path, error)
                            : SEQFILE_OK;
 }
@@ -117,7 +115,7 @@ seqfile_status seqfile_path_locate(const char *path, seqfile_location_visitor vi
 seqfile_status sqf_path_list(const char *path, seqfile_entry_visitor visit, void *context,
                              seqfile_error *error) {
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&path, &storage, error));
+    SQF_TRY(sqf_path_resolve(&path, &storage, error));
     if (!storage->list)
         return refuse(path, "list a folder", error);
     return named(storage->list(path, visit, context, error), path, error);
@@ -125,7 +123,7 @@ seqfile_status sqf_path_list(const char *path, seqfile_entry_visitor visit, void
 
 seqfile_status sqf_path_make_folder(const char *path, seqfile_error *error) {
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&path, &storage, error));
+    SQF_TRY(sqf_path_resolve(&path, &storage, error));
     if (!storage->make_folder)
         return refuse(path, "make a folder", error);
     return named(storage->make_folder(path, error), path, error);
@@ -133,8 +131,8 @@ seqfile_status sqf_path_make_folder(const char *path, seqfile_error *error) {
 
 seqfile_status sqf_path_copy_access(const char *from, const char *to, seqfile_error *error) {
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&from, &storage, error));
-    SQF_TRY(resolve(&to, &storage, error));
+    SQF_TRY(sqf_path_resolve(&from, &storage, error));
+    SQF_TRY(sqf_path_resolve(&to, &storage, error));
     return storage->copy_access ? named(storage->copy_access(from, to, error), from, error)
                                 : SEQFILE_OK;
 }
@@ -142,20 +140,22 @@ seqfile_status sqf_path_copy_access(const char *from, const char *to, seqfile_er
 const char *sqf_path_local(const char *path) {
     const seqfile_storage *storage;
     seqfile_error ignored;
-    return resolve(&path, &storage, &ignored) == SEQFILE_OK && storage == &sqf_local_storage ? path
-                                                                                             : NULL;
+    return sqf_path_resolve(&path, &storage, &ignored) == SEQFILE_OK &&
+                   storage == &sqf_local_storage
+               ? path
+               : NULL;
 }
 
 bool sqf_path_can_rename(const char *path) {
     const seqfile_storage *storage;
     seqfile_error ignored;
-    return resolve(&path, &storage, &ignored) == SEQFILE_OK && storage->rename;
+    return sqf_path_resolve(&path, &storage, &ignored) == SEQFILE_OK && storage->rename;
 }
 
 seqfile_status sqf_path_rename(const char *from, const char *to, seqfile_error *error) {
     const seqfile_storage *storage, *target;
-    SQF_TRY(resolve(&from, &storage, error));
-    SQF_TRY(resolve(&to, &target, error));
+    SQF_TRY(sqf_path_resolve(&from, &storage, error));
+    SQF_TRY(sqf_path_resolve(&to, &target, error));
     if (!storage->rename || storage != target)
         return refuse(from, "rename", error);
     return named(storage->rename(from, to, error), to, error);
@@ -163,7 +163,7 @@ seqfile_status sqf_path_rename(const char *from, const char *to, seqfile_error *
 
 seqfile_status sqf_path_remove(const char *path, seqfile_error *error) {
     const seqfile_storage *storage;
-    SQF_TRY(resolve(&path, &storage, error));
+    SQF_TRY(sqf_path_resolve(&path, &storage, error));
     if (!storage->remove)
         return refuse(path, "remove a file", error);
     return named(storage->remove(path, error), path, error);
@@ -172,34 +172,6 @@ seqfile_status sqf_path_remove(const char *path, seqfile_error *error) {
 const char *sqf_path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
-}
-
-static bool spelling_covers(const char *outer, const char *inner) {
-    size_t length = strlen(outer);
-    while (length && outer[length - 1] == '/')
-        length--;
-    return strncmp(outer, inner, length) == 0 && (inner[length] == '/' || inner[length] == '\0');
-}
-
-seqfile_status sqf_path_covers(const char *outer, const char *inner, bool *covers,
-                               seqfile_error *error) {
-    const seqfile_storage *outer_storage, *inner_storage;
-    SQF_TRY(resolve(&outer, &outer_storage, error));
-    SQF_TRY(resolve(&inner, &inner_storage, error));
-    char real_outer[PATH_MAX], real_inner[PATH_MAX];
-    if (outer_storage != inner_storage)
-        *covers = false;
-    else if (outer_storage == &sqf_local_storage)
-        *covers = realpath(outer, real_outer) && realpath(inner, real_inner) &&
-                  spelling_covers(real_outer, real_inner);
-    else if (!outer_storage->identify)
-        *covers = spelling_covers(strchr(outer, ':'), strchr(inner, ':'));
-    else {
-        SQF_TRY(named(outer_storage->identify(outer, real_outer, PATH_MAX, error), outer, error));
-        SQF_TRY(named(outer_storage->identify(inner, real_inner, PATH_MAX, error), inner, error));
-        *covers = spelling_covers(real_outer, real_inner);
-    }
-    return SEQFILE_OK;
 }
 
 seqfile_status sqf_path_join(char **joined, const char *folder, const char *name,

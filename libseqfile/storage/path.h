@@ -4,6 +4,11 @@
 
 #include <seqfile/storage.h>
 
+/* Finds the storage for `*path`, and turns a file:// URL into a plain path. */
+SEQFILE_MUST_CHECK seqfile_status sqf_path_resolve(const char **path,
+                                                   const seqfile_storage **storage,
+                                                   seqfile_error *error);
+
 /* The part after the last slash. */
 const char *sqf_path_name(const char *path);
 
@@ -21,10 +26,6 @@ SEQFILE_MUST_CHECK seqfile_status sqf_path_join(char **joined, const char *folde
 /* A hidden, unique name beside `path`, under which to build it. */
 SEQFILE_MUST_CHECK seqfile_status sqf_path_temporary(char **temporary, const char *path,
                                                      seqfile_error *error);
-
-/* Whether `inner` is `outer` or lies within it, seeing through local links. */
-SEQFILE_MUST_CHECK seqfile_status sqf_path_covers(const char *outer, const char *inner,
-                                                  bool *covers, seqfile_error *error);
 
 SEQFILE_MUST_CHECK seqfile_status sqf_path_list(const char *path, seqfile_entry_visitor visit,
                                                 void *context, seqfile_error *error);

@@ -68,7 +68,7 @@ seqfile_reader_options reader_options(void) {
 }
 
 const char *input_path(const char *operand) {
-    return strcmp(operand, "-") == 0 ? STDIO_URL : operand;
+    return strcmp(operand, "-") == 0 ? STDIN_URL : operand;
 }
 
 unsigned input_flags(void) {
@@ -97,6 +97,10 @@ seqfile_status list_inputs(seqfile_dataset **inputs, size_t count, char **operan
     }
     progress_start(seqfile_dataset_size(*inputs));
     return SEQFILE_OK;
+}
+
+bool flatten_wanted(void) {
+    return flatten;
 }
 
 seqfile_status check_flatten(const seqfile_dataset *inputs, seqfile_error *error) {

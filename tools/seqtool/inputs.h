@@ -32,6 +32,7 @@ seqfile_status open_source(seqfile_source **source, const char *path, seqfile_er
 seqfile_status list_inputs(seqfile_dataset **inputs, size_t count, char **operands, unsigned flags,
                            seqfile_error *error);
 
+bool flatten_wanted(void);
 /* Refuses inputs from several partitions, unless --flatten allows it. */
 seqfile_status check_flatten(const seqfile_dataset *inputs, seqfile_error *error);
 

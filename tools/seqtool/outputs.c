@@ -25,7 +25,7 @@ const option json_options[] = {
 };
 
 const char *output_path(void) {
-    return output && strcmp(output, "-") == 0 ? STDIO_URL : output;
+    return output && strcmp(output, "-") == 0 ? STDOUT_URL : output;
 }
 
 const char *required_output_path(void) {

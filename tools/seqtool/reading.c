@@ -11,11 +11,10 @@ seqfile_status open_reading(reading *self, const seqfile_dataset *inputs, const 
     seqfile_source_watch(source, options->progress);
     if (self->input.kind == SEQFILE_INPUT_SEQUENCE_FILE)
         return seqfile_reader_open_source(&self->records, source, options, error);
-    /* In a folder or among many files, one that cannot be split goes whole to the part in which it
-     * starts. */
+    /* Among many files, one that cannot be split goes whole to the part in which it starts. */
     const seqfile_codec *codec = self->input.codec;
     if (codec && !codec->splittable && options->split->offset &&
-        (file->in_folder || seqfile_dataset_count(inputs) > 1)) {
+        (file->below_folder || seqfile_dataset_count(inputs) > 1)) {
         seqfile_source_free(source);
         return SEQFILE_OK;
     }

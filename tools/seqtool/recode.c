@@ -5,7 +5,6 @@
 #include "streams.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,6 +25,7 @@ static mode_t denied_permissions(file_range inputs) {
 
 static seqfile_status recode_to(const recoding *way, file_range inputs, const char *output,
                                 seqfile_error *error) {
+    TRY(seqfile_dataset_check_output(inputs.files, output, error));
     /* A private file stays private, as with gzip. */
     mode_t usual = umask(0777);
     umask(usual | denied_permissions(inputs));
@@ -41,17 +41,12 @@ static seqfile_status recode_beside(const recoding *way, const seqfile_dataset *
                                     seqfile_buffer *path, seqfile_error *error) {
     file_range input = {files, index, index + 1};
     const char *name = seqfile_dataset_file(files, index)->path;
-    if (strcmp(name, STDIO_URL) == 0)
-        return recode_to(way, input, STDIO_URL, error);
+    if (is_stdio(name))
+        return recode_to(way, input, STDOUT_URL, error);
     path->size = 0;
     TRY(way->name_output(name, path, error));
     TRY(seqfile_buffer_append(path, "", 1, error));
-    const char *output = (const char *)path->data;
-    /* Only an output that exists can be an input, and looking at them all takes time. */
-    seqfile_path_info existing;
-    if (output_forced() && seqfile_path_describe(output, &existing, error) == SEQFILE_OK)
-        TRY(seqfile_dataset_check_output(files, output, error));
-    return recode_to(way, input, output, error);
+    return recode_to(way, input, (const char *)path->data, error);
 }
 
 static seqfile_status recode_each(const recoding *way, const seqfile_dataset *files,
@@ -70,7 +65,6 @@ static seqfile_status recode_each(const recoding *way, const seqfile_dataset *fi
 static seqfile_status recode_all(const recoding *way, const seqfile_dataset *files,
                                  seqfile_error *error) {
     TRY(check_flatten(files, error));
-    TRY(seqfile_dataset_check_output(files, output_path(), error));
     return recode_to(way, (file_range){files, 0, seqfile_dataset_count(files)}, output_path(),
                      error);
 }

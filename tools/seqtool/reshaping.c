@@ -7,8 +7,6 @@
 #include "streams.h"
 #include "writer_options.h"
 
-#include <string.h>
-
 static uint64_t parts, memory;
 static bool map, raw_order;
 static const char *temporary_folder;
@@ -35,7 +33,7 @@ static void check_usage(const seqfile_reshape_options *options, const char *outp
         usage_error("--parts is at most %d", SEQFILE_MAX_PARTS);
     if (memory && memory < SEQFILE_LEAST_MEMORY)
         usage_error("--memory is at least %dK", SEQFILE_LEAST_MEMORY >> 10);
-    if ((parts || map) && strcmp(output, STDIO_URL) == 0)
+    if ((parts || map) && is_stdio(output))
         usage_error("--%s writes a folder, which standard output is not", map ? "map" : "parts");
     if (map && (raw_order || options->output_kind == SEQFILE_OUTPUT_TEXT))
         usage_error("--map does not go with %s", raw_order ? "--raw-order" : "--format text");
@@ -53,15 +51,13 @@ seqfile_status reshape_operands(seqfile_reshape_options options, size_t count, c
     options.parts = (uint32_t)parts;
     options.memory = memory;
     options.temporary_folder = temporary_folder;
-    options.flatten = true; /* checked below, as for every verb */
+    options.flatten = flatten_wanted();
     options.choose_split = range_of;
     options.properties = job_properties();
 
     seqfile_dataset *inputs;
     TRY(list_inputs(&inputs, count, operands, 0, error));
-    seqfile_status status = check_flatten(inputs, error);
-    if (status == SEQFILE_OK)
-        status = check_range(inputs, error);
+    seqfile_status status = check_range(inputs, error);
     seqfile_reader_options reading = reader_options();
     seqfile_writer_options writing = stated_writer_options();
     unwind_on_signals();

@@ -35,14 +35,22 @@ static seqfile_status open_stdout(seqfile_sink **sink, const char *url, unsigned
     return seqfile_sink_from_fd(sink, STDOUT_FILENO, "standard output", error);
 }
 
+/* The shell may have tied either stream to a file that is named too. */
+static seqfile_status identify(const char *url, char *path, size_t capacity, seqfile_error *error) {
+    (void)error;
+    snprintf(path, capacity, "/dev/%s", strcmp(url, STDIN_URL) == 0 ? "stdin" : "stdout");
+    return SEQFILE_OK;
+}
+
 seqfile_status register_stdio(seqfile_error *error) {
-    static const seqfile_storage storage = {.open_source = open_stdin, .open_sink = open_stdout};
+    static const seqfile_storage storage = {
+        .open_source = open_stdin, .open_sink = open_stdout, .identify = identify};
     fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
     return seqfile_storage_register("stdio", &storage, error);
 }
 
 bool is_stdio(const char *path) {
-    return path && strcmp(path, STDIO_URL) == 0;
+    return path && (strcmp(path, STDIN_URL) == 0 || strcmp(path, STDOUT_URL) == 0);
 }
 
 bool stdout_is_terminal(void) {

@@ -4,10 +4,11 @@
 
 #include <seqfile/seqfile.h>
 
-/* As a source it is standard input, and as a sink standard output, which must not be a terminal. */
-#define STDIO_URL "stdio://-"
+/* The library opens these like any other URL. The output must not be a terminal. */
+#define STDIN_URL "stdio://in"
+#define STDOUT_URL "stdio://out"
 
-/* Accepts NULL. */
+/* Whether `path`, which may be NULL, is one of those. */
 bool is_stdio(const char *path);
 
 seqfile_status register_stdio(seqfile_error *error);

@@ -157,11 +157,11 @@ static seqfile_status deliver(void *context, seqfile_view output, seqfile_error 
 
 static seqfile_status print_inputs(cat *job, const char *output, seqfile_error *error) {
     TRY(check_range(job->inputs, error));
+    TRY(seqfile_dataset_check_output(job->inputs, output ? output : STDOUT_URL, error));
     if (output) {
         unwind_on_signals();
         if (!job->format.hive_columns)
             TRY(check_flatten(job->inputs, error));
-        TRY(seqfile_dataset_check_output(job->inputs, output, error));
         TRY(seqfile_sink_open(&job->sink, output, output_flags(), error));
     } else if (stdout_is_terminal()) {
         progress_stop();

@@ -13,7 +13,7 @@ static void choose_codec(void) {
     const char *output = output_path();
     const char *stated = writer_options().codec;
     const seqfile_codec *by_extension = output ? seqfile_codec_for_path(output) : NULL;
-    if (!stated && output && !by_extension && strcmp(output, STDIO_URL) != 0)
+    if (!stated && output && !by_extension && !is_stdio(output))
         usage_error("'%s' has no codec's extension; add one such as .gz, or use --codec", output);
     codec = stated         ? seqfile_codec_find(stated)
             : by_extension ? by_extension

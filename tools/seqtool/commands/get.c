@@ -103,7 +103,7 @@ static seqfile_status look_up_lines(lookup *self, seqfile_lines *lines, seqfile_
 static seqfile_status look_up_standard_input(lookup *self, seqfile_error *error) {
     seqfile_source *source;
     seqfile_lines *lines;
-    TRY(open_source(&source, STDIO_URL, error));
+    TRY(open_source(&source, STDIN_URL, error));
     TRY(seqfile_lines_open(&lines, source, &(seqfile_lines_options){.limits = input_limits()},
                            error));
     seqfile_status status = look_up_lines(self, lines, error);

@@ -6,9 +6,7 @@
 #include "writer_options.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
-#include <string.h>
 
 static const char *like_path;
 
@@ -21,10 +19,6 @@ static const option recover_options[] = {
 typedef struct recovering {
     seqfile_dataset *inputs;
     seqfile_reader *like;
-    seqfile_reader_options reading;
-    seqfile_writer_options writing;
-    seqfile_folder *map;      /* the output, if the input is one or more MapFiles */
-    char map_shown[PATH_MAX]; /* the name that the current one will have */
     damage_list damage;
     page outputs;
     seqfile_verdict verdict;
@@ -37,7 +31,7 @@ static void list_output(void *context, const char *path, const seqfile_header *h
     bool json = json_wanted();
     if (json)
         page_format(out, "%s{\"path\":", out->bytes.size ? "," : "");
-    page_path(out, job->map ? job->map_shown : path, json);
+    page_path(out, path, json);
     if (!json) {
         page_format(out, ": saved %" PRIu64 " record%s\n", records, plural(records));
         return;
@@ -74,121 +68,35 @@ static seqfile_status print_outcome(recovering *job, seqfile_error *error) {
     return SEQFILE_OK;
 }
 
-/* The folder, below `operand`, of the MapFile whose data `file` is: "" or a part's name; or NULL.
- */
-static const char *map_of(const seqfile_file *file, const char *operand, char name[NAME_MAX + 1]) {
-    const char *below = file->path + strlen(operand), *slash = strrchr(file->path, '/');
-    if (!file->in_folder || strcmp(slash, "/data") != 0)
-        return NULL;
-    below += *below == '/';
-    snprintf(name, NAME_MAX + 1, "%.*s", slash > below ? (int)(slash - below) : 0, below);
-    return strchr(name, '/') ? NULL : name;
-}
-
-/* A folder that holds only "data" is a MapFile, whether or not its index is still there. */
-static bool are_maps(const seqfile_dataset *inputs, const char *operand) {
-    size_t count = seqfile_dataset_count(inputs);
-    for (size_t i = 0; i < count; i++) {
-        char name[NAME_MAX + 1];
-        if (!map_of(seqfile_dataset_file(inputs, i), operand, name) || (count > 1 && !*name))
-            return false;
-    }
-    return count > 0;
-}
-
-static seqfile_status recover_to(recovering *job, const seqfile_dataset *inputs, const char *path,
-                                 seqfile_error *error) {
-    seqfile_recover_options options = {&job->reading, &job->writing, list_output, job};
-    seqfile_verdict verdict;
-    TRY(seqfile_recover(inputs, path, &options, &verdict, error));
-    job->verdict.records += verdict.records;
-    job->verdict.damaged_ranges += verdict.damaged_ranges;
-    job->verdict.damaged_bytes += verdict.damaged_bytes;
-    job->verdict.blind_spot = verdict.blind_spot ? verdict.blind_spot : job->verdict.blind_spot;
-    return SEQFILE_OK;
-}
-
-static seqfile_status fill_map(recovering *job, const seqfile_dataset *input, seqfile_folder *map,
-                               seqfile_error *error) {
-    const char *data, *index;
-    TRY(seqfile_folder_entry(map, "data", &data, error));
-    TRY(seqfile_folder_entry(map, "index", &index, error));
-    TRY(recover_to(job, input, data, error));
-    seqfile_status status = seqfile_map_rebuild_index(data, index, &job->writing, error);
-    if (status != SEQFILE_ERROR_CORRUPT)
-        return status;
-    /* A key that was changed unnoticed must not cost all the records. */
-    seqfile_error_set(error, status,
-                      "keys are out of order, so what was saved of it has no index; "
-                      "'seqtool sort --map' can make a MapFile of that");
-    seqfile_error_locate(error, seqfile_dataset_file(input, 0)->path, SEQFILE_UNKNOWN);
-    return report_and_carry_on(NULL, error);
-}
-
-static seqfile_status recover_map(recovering *job, const seqfile_file *file, const char *name,
-                                  seqfile_error *error) {
-    seqfile_dataset *input;
-    seqfile_folder *part = NULL;
-    const char *path;
-    TRY(seqfile_dataset_create(&input, error));
-    seqfile_status status = seqfile_dataset_add(input, file->path, 0, error);
-    if (status == SEQFILE_OK && *name)
-        status = seqfile_folder_entry(job->map, name, &path, error);
-    if (status == SEQFILE_OK && *name)
-        status = seqfile_folder_open(&part, path, output_flags(), error);
-    if (status == SEQFILE_OK)
-        status = fill_map(job, input, part ? part : job->map, error);
-    if (status == SEQFILE_OK && part)
-        status = seqfile_folder_finish(part, error);
-    seqfile_folder_free(part);
-    seqfile_dataset_free(input);
-    return status;
-}
-
-static seqfile_status recover_maps(recovering *job, const char *operand, seqfile_error *error) {
-    char name[NAME_MAX + 1] = "";
-    map_of(seqfile_dataset_file(job->inputs, 0), operand, name);
-    unsigned flags = output_flags() | (*name ? SEQFILE_FOLDER_SUCCESS : 0U);
-    TRY(seqfile_folder_open(&job->map, output_path(), flags, error));
-    if (!job->writing.block_size)
-        job->writing.block_size = SEQFILE_MAP_BLOCK_SIZE;
-    for (size_t i = 0; i < seqfile_dataset_count(job->inputs); i++) {
-        const seqfile_file *file = seqfile_dataset_file(job->inputs, i);
-        map_of(file, operand, name);
-        snprintf(job->map_shown, sizeof job->map_shown, "%s%s%s", output_path(), *name ? "/" : "",
-                 name);
-        TRY(recover_map(job, file, name, error));
-    }
-    return seqfile_folder_finish(job->map, error);
-}
-
-static seqfile_status recover(recovering *job, const char *only_operand, seqfile_error *error) {
-    job->reading = reader_options();
+static seqfile_status recover(recovering *job, seqfile_writer_options writing,
+                              seqfile_error *error) {
+    seqfile_reader_options reading = reader_options();
     if (like_path) {
-        TRY(seqfile_reader_open(&job->like, input_path(like_path), &job->reading, error));
-        job->reading.like = seqfile_reader_header(job->like);
+        TRY(seqfile_reader_open(&job->like, input_path(like_path), &reading, error));
+        reading.like = seqfile_reader_header(job->like);
     }
-    job->reading.on_damage = list_damage;
-    job->reading.damage_context = &job->damage;
-    TRY(seqfile_dataset_check_output(job->inputs, output_path(), error));
-    if (only_operand && !is_stdio(output_path()) && are_maps(job->inputs, only_operand)) {
-        TRY(recover_maps(job, only_operand, error));
-    } else {
-        TRY(check_flatten(job->inputs, error));
-        TRY(recover_to(job, job->inputs, output_path(), error));
-    }
+    reading.on_damage = list_damage;
+    reading.damage_context = &job->damage;
+    seqfile_recover_options options = {.reading = &reading,
+                                       .writing = &writing,
+                                       .flatten = flatten_wanted(),
+                                       .no_maps = is_stdio(output_path()),
+                                       .on_skip = report_and_carry_on,
+                                       .on_output = list_output,
+                                       .context = job};
+    TRY(seqfile_recover(job->inputs, output_path(), &options, &job->verdict, error));
     return print_outcome(job, error);
 }
 
 static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     required_output_path();
-    recovering job = {.writing = writer_options()};
+    seqfile_writer_options writing = writer_options();
+    recovering job = {0};
     unwind_on_signals();
     TRY(list_inputs(&job.inputs, count, operands, 0, error));
-    seqfile_status status = recover(&job, count == 1 ? operands[0] : NULL, error);
+    seqfile_status status = recover(&job, writing, error);
     page_free(&job.outputs);
     page_free(&job.damage.text);
-    seqfile_folder_free(job.map);
     seqfile_reader_free(job.like);
     seqfile_dataset_free(job.inputs);
     return status;

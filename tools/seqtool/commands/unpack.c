@@ -18,8 +18,8 @@ static const option unpack_options[] = {
 static bool names_tar(const char *path, const char **codec) {
     static const struct {
         const char *pattern, *codec;
-    } forms[] = {{STDIO_URL, NULL}, {"*.tar", NULL},        {"*.tar.gz", "gzip"},
-                 {"*.tgz", "gzip"}, {"*.tar.bz2", "bzip2"}, {"*.tar.zst", "zstd"}};
+    } forms[] = {{STDOUT_URL, NULL}, {"*.tar", NULL},        {"*.tar.gz", "gzip"},
+                 {"*.tgz", "gzip"},  {"*.tar.bz2", "bzip2"}, {"*.tar.zst", "zstd"}};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         *codec = forms[i].codec;
         if (fnmatch(forms[i].pattern, path, FNM_CASEFOLD) == 0)
