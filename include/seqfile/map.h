@@ -18,8 +18,8 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_map_writer_open_sized(
 
 /*
  * Starts a MapFile, as a seqfile_folder. `options`, which may be NULL, describe the data; blocks
- * default to SEQFILE_MAP_BLOCK_SIZE. Appending, and a key class whose order is
- * not known, are refused. On failure `*writer` is NULL.
+ * default to SEQFILE_MAP_BLOCK_SIZE. Appending, and a key class whose order is not known, are
+ * refused. On failure `*writer` is NULL.
  */
 static inline SEQFILE_MUST_CHECK seqfile_status
 seqfile_map_writer_open(seqfile_map_writer **writer, const char *path,
@@ -67,6 +67,8 @@ typedef struct seqfile_map seqfile_map;
 typedef struct seqfile_map_options {
     size_t cache_size; /* bytes of decoded records kept for later lookups; 32 MiB */
     bool ignore_crc;   /* do not check Hadoop's .name.crc files */
+    /* How many threads seqfile_map_get_many() uses, the calling one included. */
+    unsigned threads;
     const seqfile_limits *limits;
 } seqfile_map_options;
 
@@ -81,8 +83,7 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status
 seqfile_map_open_sized(seqfile_map **map, const char *path, const seqfile_map_options *options,
                        size_t options_size, seqfile_error *error);
 
-/* `options` may be NULL. A key class whose order is not known is refused. On failure `*map` is
- * NULL. */
+/* `options` may be NULL. Refuses a key class of unknown order. On failure `*map` is NULL. */
 static inline SEQFILE_MUST_CHECK seqfile_status seqfile_map_open(seqfile_map **map,
                                                                  const char *path,
                                                                  const seqfile_map_options *options,
@@ -104,6 +105,18 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_map_get(seqfile_map *map, 
                                                               seqfile_match match,
                                                               seqfile_record *record,
                                                               seqfile_error *error);
+
+/*
+ * Told of key number `index`, with a `record` of NULL if nothing matches. It must not use the map.
+ * Returns SEQFILE_OK to go on; any other status ends the lookups and is passed back.
+ */
+typedef seqfile_status (*seqfile_match_visitor)(void *context, size_t index,
+                                                const seqfile_record *record, seqfile_error *error);
+
+/* Looks `keys` up on the map's threads, and visits them in their order, on the calling one. */
+SEQFILE_API SEQFILE_MUST_CHECK seqfile_status
+seqfile_map_get_many(seqfile_map *map, const seqfile_value *keys, size_t count, seqfile_match match,
+                     seqfile_match_visitor visit, void *context, seqfile_error *error);
 
 /* Makes seqfile_map_next() go on from the first record whose key is not smaller than `key`. */
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_map_seek(seqfile_map *map, seqfile_value key,

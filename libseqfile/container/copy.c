@@ -1,4 +1,5 @@
 /* From a reader to a writer, without compressing again where that can be spared. */
+#include "container/check.h"
 #include "container/reader.h"
 #include "container/writer.h"
 
@@ -34,26 +35,15 @@ static seqfile_status reuse_values(seqfile_writer *writer, const seqfile_batch *
     return SEQFILE_OK;
 }
 
-/* Where the codec has no checksum, a value that does not fit its type is the only sign of damage.
- */
-static seqfile_status check_types(const seqfile_reader *reader, const seqfile_batch *batch,
-                                  seqfile_error *error) {
-    for (size_t i = 0; !reader->piece->fits_types && i < batch->count; i++)
-        if (sqf_check_record(batch->header, &batch->records[i], &reader->limits, error) !=
-            SEQFILE_OK)
-            return seqfile_batch_locate(batch, i, error);
-    return SEQFILE_OK;
-}
-
 static seqfile_status copy_batches(seqfile_writer *writer, seqfile_reader *reader,
                                    uint64_t reuse_from, seqfile_error *error) {
     const seqfile_header *to = &writer->header.view;
     bool block_reused = false;
-    reader->checks_types = true;
+    sqf_reader_check_ahead(reader, false);
     for (;;) {
         seqfile_batch batch;
         SQF_TRY(seqfile_reader_next_batch(reader, &batch, error));
-        SQF_TRY(check_types(reader, &batch, error));
+        SQF_TRY(sqf_reader_check(reader, &batch, &(size_t){0}, error));
         bool alike = batch.header->layout == to->layout && batch.header->codec == to->codec &&
                      reuse_from != SEQFILE_UNKNOWN;
         if (batch.after_marker) {

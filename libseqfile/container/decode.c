@@ -173,17 +173,3 @@ seqfile_status sqf_decode_value(const sqf_decoding *decoding, const seqfile_reco
                         record_limit);
     return sqf_wrapped(status, error, "the record's value");
 }
-
-static inline seqfile_status check_field(seqfile_type type, seqfile_view bytes, const char *name,
-                                         const seqfile_limits *limits, seqfile_error *error) {
-    bool is_compound = type >= SEQFILE_TYPE_MAP || type == SEQFILE_TYPE_TYPED_BYTES;
-    if (SQF_LIKELY(!is_compound && sqf_value_fits(type, bytes)))
-        return SEQFILE_OK;
-    return sqf_wrapped(sqf_value_check(type, bytes, limits, error), error, name);
-}
-
-seqfile_status sqf_check_record(const seqfile_header *header, const seqfile_record *record,
-                                const seqfile_limits *limits, seqfile_error *error) {
-    SQF_TRY(check_field(header->key_type, record->key, "key", limits, error));
-    return check_field(header->value_type, record->value, "value", limits, error);
-}

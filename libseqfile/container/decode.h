@@ -48,10 +48,4 @@ SEQFILE_MUST_CHECK seqfile_status sqf_decode_value(const sqf_decoding *decoding,
                                                    const seqfile_record *stored,
                                                    seqfile_error *error);
 
-/* Decodes the key and the value by their classes, if those are known, to see that they can be. */
-SEQFILE_MUST_CHECK seqfile_status sqf_check_record(const seqfile_header *header,
-                                                   const seqfile_record *record,
-                                                   const seqfile_limits *limits,
-                                                   seqfile_error *error);
-
 #endif

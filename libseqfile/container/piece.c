@@ -1,6 +1,7 @@
 #include "container/piece.h"
 
 #include "base/wire.h"
+#include "container/check.h"
 #include "storage/source.h"
 
 #include <inttypes.h>

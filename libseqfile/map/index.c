@@ -1,71 +1,113 @@
-/* A MapFile's index, made by reading the keys of its finished data. */
-#include <seqfile/map.h>
+#include "map/index.h"
 
-#include "base/options.h"
+#include "container/header.h"
+#include "container/page.h"
 #include "sort/key_sequence.h"
-#include "storage/place.h"
+#include "storage/path.h"
 
-/* Hadoop's io.map.index.interval. */
-#define INDEX_INTERVAL 128
-/* Large records get an entry sooner, as a lookup reads all from one entry to the next. */
-#define INDEX_DISTANCE SEQFILE_MAP_BLOCK_SIZE
+#include <stdlib.h>
 
-static seqfile_status write_entries(seqfile_reader *data, seqfile_writer *index,
-                                    sqf_key_sequence *keys, seqfile_error *error) {
-    uint64_t due_number = 0, due_position = 0;
-    seqfile_batch batch;
-    seqfile_status status;
-    while ((status = seqfile_reader_next_batch(data, &batch, error)) == SEQFILE_OK) {
-        SQF_TRY(sqf_key_sequence_check(keys, &batch, error));
-        /* All records of a block have one position. */
-        bool is_block = batch.header->layout == SEQFILE_LAYOUT_BLOCK;
-        size_t places = is_block ? batch.after_marker : batch.count;
-        for (size_t i = 0; i < places; i++) {
-            uint64_t position = seqfile_batch_offset(&batch, i), number = batch.first_index + i;
-            if (!is_block && number < due_number && position < due_position)
-                continue;
-            seqfile_view key = batch.records[i].key;
-            SQF_TRY(seqfile_writer_append(index, seqfile_serialized(key.data, key.size),
-                                          seqfile_long((int64_t)position), error));
-            due_number = number + INDEX_INTERVAL;
-            due_position = position + INDEX_DISTANCE;
-        }
-    }
-    return status == SEQFILE_END ? seqfile_writer_finish(index, error) : status;
+typedef struct stored_entry {
+    uint64_t position;
+    size_t key_offset;
+    size_t key_size;
+} stored_entry;
+
+size_t sqf_map_index_size(const sqf_map_index *index) {
+    return index->entries.size / sizeof(stored_entry);
 }
 
-seqfile_status seqfile_map_rebuild_index_sized(const char *data_path, const char *index_path,
-                                               const seqfile_writer_options *options,
-                                               size_t options_size, seqfile_error *error) {
-    seqfile_writer_options given;
-    sqf_options_copy(&given, sizeof given, options, options_size);
-    bool same;
-    SQF_TRY(sqf_path_covers(index_path, data_path, &same, error));
-    if (same)
-        return sqf_located(
-            SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "the index would replace its own data"), error,
-            index_path, SEQFILE_UNKNOWN);
-    seqfile_reader *data;
-    seqfile_reader_options reading = {
-        .threads = given.threads, .keys_only = true, .limits = given.limits};
-    SQF_TRY(seqfile_reader_open(&data, data_path, &reading, error));
-    const seqfile_header *header = seqfile_reader_header(data);
-    seqfile_writer_options writing = {.key_class = header->key_class,
-                                      .value_class = SEQFILE_CLASS_LONG,
-                                      .metadata = header->metadata,
-                                      .metadata_count = header->metadata_count,
-                                      .overwrite = given.overwrite,
-                                      .no_fsync = given.no_fsync,
-                                      .crc = given.crc,
-                                      .limits = given.limits};
-    sqf_key_sequence keys = {.order = sqf_type_has_order(header->key_type) ? header->key_type
-                                                                           : SEQFILE_TYPE_NULL};
-    seqfile_writer *index;
-    seqfile_status status = seqfile_writer_open(&index, index_path, &writing, error);
-    if (status == SEQFILE_OK)
-        status = write_entries(data, index, &keys, error);
+sqf_map_entry sqf_map_index_entry(const sqf_map_index *index, size_t number) {
+    const stored_entry *entry = (const stored_entry *)index->entries.data + number;
+    uint64_t end = number + 1 < sqf_map_index_size(index) ? entry[1].position : index->data_size;
+    return (sqf_map_entry){{index->keys.data + entry->key_offset, entry->key_size},
+                           {entry->position, end - entry->position}};
+}
+
+size_t sqf_map_index_count_smaller(const sqf_map_index *index, seqfile_view key) {
+    size_t low = 0;
+    for (size_t high = sqf_map_index_size(index); low < high;) {
+        size_t middle = (low + high) / 2;
+        if (sqf_key_compare(index->encoding.key_type, sqf_map_index_entry(index, middle).key, key) <
+            0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+seqfile_status sqf_map_check_classes(const seqfile_header *header, const char *key_class,
+                                     const char *value_class, seqfile_error *error) {
+    if (sqf_same_class(header->key_class, key_class) &&
+        sqf_same_class(header->value_class, value_class))
+        return SEQFILE_OK;
+    return SQF_FAIL(error, SEQFILE_ERROR_CORRUPT, "its classes are %s and %s, not %s and %s",
+                    header->key_class, header->value_class, key_class, value_class);
+}
+
+static seqfile_status add_entries(sqf_map_index *self, const seqfile_batch *batch,
+                                  seqfile_error *error) {
+    for (size_t i = 0; i < batch->count; i++) {
+        const seqfile_record *record = &batch->records[i];
+        seqfile_value position;
+        if (seqfile_decode(SEQFILE_TYPE_LONG, record->value, &position, error) != SEQFILE_OK)
+            return seqfile_batch_locate(batch, i, error);
+        stored_entry entry = {(uint64_t)position.as.integer, self->keys.size, record->key.size};
+        if (entry.position < self->encoding.size || entry.position >= self->data_size) {
+            seqfile_error_set(error, SEQFILE_ERROR_TRUNCATED,
+                              "it points outside the data, which must be cut or another's");
+            return seqfile_batch_locate(batch, i, error);
+        }
+        SQF_TRY(sqf_append(&self->keys, record->key.data, record->key.size, error));
+        SQF_TRY(sqf_append(&self->entries, &entry, sizeof entry, error));
+    }
+    return SEQFILE_OK;
+}
+
+static seqfile_status read_entries(sqf_map_index *self, seqfile_reader *reader,
+                                   const char *key_class, seqfile_error *error) {
+    SQF_TRY(
+        sqf_map_check_classes(seqfile_reader_header(reader), key_class, SEQFILE_CLASS_LONG, error));
+    self->entries.size = self->keys.size = 0;
+    sqf_key_sequence keys = {.order = self->encoding.key_type};
+    seqfile_batch batch;
+    seqfile_status status;
+    while ((status = seqfile_reader_next_batch(reader, &batch, error)) == SEQFILE_OK &&
+           (status = sqf_key_sequence_check(&keys, &batch, error)) == SEQFILE_OK &&
+           (status = add_entries(self, &batch, error)) == SEQFILE_OK)
+        continue;
     sqf_key_sequence_free(&keys);
-    seqfile_writer_free(index);
-    seqfile_reader_free(data);
+    return status == SEQFILE_END ? SEQFILE_OK : status;
+}
+
+seqfile_status sqf_map_index_load(sqf_map_index *index, const seqfile_reader *data,
+                                  const seqfile_reader_options *options, seqfile_error *error) {
+    const seqfile_header *header = seqfile_reader_header(data);
+    index->encoding = (seqfile_header){.key_type = header->key_type,
+                                       .value_type = header->value_type,
+                                       .layout = header->layout,
+                                       .codec = header->codec,
+                                       .size = header->size};
+    index->data_size = sqf_reader_file_size(data);
+    char *path;
+    SQF_TRY(sqf_format(&path, error, "%.*sindex",
+                       (int)(sqf_path_name(index->data_path) - index->data_path),
+                       index->data_path));
+    seqfile_reader *reader;
+    seqfile_status status = seqfile_reader_open(&reader, path, options, error);
+    if (status == SEQFILE_OK)
+        status = sqf_located(read_entries(index, reader, header->key_class, error), error, path,
+                             SEQFILE_UNKNOWN);
+    if (status == SEQFILE_ERROR_NOT_FOUND || sqf_is_damage(status))
+        seqfile_error_wrap(error, "no usable index (`seqtool recover` rebuilds one)");
+    index->loaded = status == SEQFILE_OK;
+    seqfile_reader_free(reader);
+    free(path);
     return status;
+}
+
+void sqf_map_index_free(sqf_map_index *index) {
+    seqfile_buffer_free(&index->entries);
+    seqfile_buffer_free(&index->keys);
 }

@@ -2,14 +2,9 @@
 
 #include "base/buffer.h"
 
-#include <stdlib.h>
-
-void sqf_page_hold(sqf_page **holder, sqf_page *page) {
-    if (page)
-        page->holders++;
-    if (*holder && --(*holder)->holders == 0)
-        free(*holder);
-    *holder = page;
+void sqf_page_cache_init(sqf_page_cache *cache, size_t budget) {
+    cache->budget = budget;
+    cache->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 static uint64_t hash_of(const void *file, uint64_t position) {
@@ -21,9 +16,14 @@ static size_t slot_of(uint64_t hash) {
     return hash >> (64 - SQF_PAGE_SLOT_BITS);
 }
 
-sqf_page *sqf_page_cache_find(sqf_page_cache *cache, const void *file, uint64_t position) {
+sqf_page *sqf_page_cache_take(sqf_page_cache *cache, const void *file, uint64_t position) {
+    sqf_page *taken = NULL;
+    pthread_mutex_lock(&cache->lock);
     sqf_page *page = cache->slots[slot_of(hash_of(file, position))];
-    return page && page->file == file && page->position == position ? page : NULL;
+    if (page && page->file == file && page->position == position)
+        sqf_page_hold(&taken, page);
+    pthread_mutex_unlock(&cache->lock);
+    return taken;
 }
 
 static void vacate(sqf_page_cache *cache, sqf_page **slot) {
@@ -40,17 +40,19 @@ static void shrink_to(sqf_page_cache *cache, size_t size) {
 
 void sqf_page_cache_offer(sqf_page_cache *cache, sqf_page *page) {
     uint64_t hash = hash_of(page->file, page->position);
-    if (cache->offered[slot_of(hash)] != (uint32_t)hash) {
-        cache->offered[slot_of(hash)] = (uint32_t)hash;
-        return;
+    pthread_mutex_lock(&cache->lock);
+    if (cache->offered[slot_of(hash)] == (uint32_t)hash) {
+        sqf_page **slot = &cache->slots[slot_of(hash)];
+        vacate(cache, slot);
+        shrink_to(cache, cache->budget - sqf_min(cache->budget, page->size));
+        sqf_page_hold(slot, page);
+        cache->size += page->size;
     }
-    sqf_page **slot = &cache->slots[slot_of(hash)];
-    vacate(cache, slot);
-    shrink_to(cache, cache->budget - sqf_min(cache->budget, page->size));
-    sqf_page_hold(slot, page);
-    cache->size += page->size;
+    cache->offered[slot_of(hash)] = (uint32_t)hash;
+    pthread_mutex_unlock(&cache->lock);
 }
 
-void sqf_page_cache_clear(sqf_page_cache *cache) {
+void sqf_page_cache_free(sqf_page_cache *cache) {
     shrink_to(cache, 0);
+    pthread_mutex_destroy(&cache->lock);
 }

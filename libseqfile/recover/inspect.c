@@ -1,6 +1,7 @@
 #include "recover/inspect.h"
 
-#include "container/reader.h"
+#include "container/check.h"
+#include "container/decode.h"
 
 static seqfile_status report_damage(sqf_inspection *self, seqfile_error *error) {
     if (!self->has_damage)
@@ -37,32 +38,18 @@ static seqfile_status keep(sqf_inspection *self, const seqfile_header *header,
     return self->keep ? self->keep(self->context, header, records, count, error) : SEQFILE_OK;
 }
 
-static seqfile_status add_bad_record(sqf_inspection *self, const seqfile_reader *reader,
-                                     const seqfile_batch *batch, size_t index,
-                                     seqfile_error *error) {
-    seqfile_batch_locate(batch, index, error);
-    uint64_t end = batch->header->layout == SEQFILE_LAYOUT_BLOCK
-                       ? reader->piece->offset + reader->run->end
-                       : error->offset + sqf_stored_record(&batch->records[index]).size;
-    return add_damage(self, &(seqfile_damage){error->offset, end, error}, error);
-}
-
 static seqfile_status inspect_batch(sqf_inspection *self, const seqfile_reader *reader,
                                     const seqfile_batch *batch, seqfile_error *error) {
-    const seqfile_header *header = batch->header;
     size_t start = 0;
-    for (size_t i = 0; !reader->piece->fits_types && i < batch->count; i++) {
-        seqfile_status status =
-            sqf_check_record(header, &batch->records[i], &reader->limits, error);
-        if (SQF_LIKELY(status == SEQFILE_OK))
-            continue;
-        if (!sqf_is_damage(status))
-            return status;
-        SQF_TRY(add_bad_record(self, reader, batch, i, error));
-        SQF_TRY(keep(self, header, batch->records + start, i - start, error));
-        start = i + 1;
+    seqfile_status status;
+    for (size_t bad = 0; sqf_is_damage(status = sqf_reader_check(reader, batch, &bad, error));
+         start = ++bad) {
+        seqfile_damage damage = {error->offset, sqf_reader_record_end(reader, batch, bad), error};
+        SQF_TRY(add_damage(self, &damage, error));
+        SQF_TRY(keep(self, batch->header, batch->records + start, bad - start, error));
     }
-    return keep(self, header, batch->records + start, batch->count - start, error);
+    SQF_TRY(status);
+    return keep(self, batch->header, batch->records + start, batch->count - start, error);
 }
 
 static const char *blind_spot_of(const seqfile_header *header) {
@@ -76,11 +63,11 @@ static const char *blind_spot_of(const seqfile_header *header) {
 }
 
 static seqfile_status inspect_records(sqf_inspection *self, seqfile_reader *reader,
-                                      seqfile_error *error) {
+                                      const char *name, seqfile_error *error) {
     const seqfile_header *header = seqfile_reader_header(reader);
-    reader->follows_other_classes = reader->checks_types = true;
+    sqf_reader_check_ahead(reader, true);
     if (header->codec_class)
-        SQF_TRY(sqf_located(sqf_check_decodable(header, error), error, sqf_reader_path(reader), 0));
+        SQF_TRY(sqf_located(sqf_check_decodable(header, error), error, name, 0));
     SQF_TRY(keep(self, header, NULL, 0, error));
     for (seqfile_batch batch;;) {
         if (!self->verdict->blind_spot)
@@ -111,7 +98,7 @@ seqfile_status sqf_inspect(sqf_inspection *inspection, seqfile_source *source,
     seqfile_reader *reader;
     seqfile_status status = seqfile_reader_open_source(&reader, source, &options, error);
     if (status == SEQFILE_OK)
-        status = inspect_records(inspection, reader, error);
+        status = inspect_records(inspection, reader, seqfile_source_name(source), error);
     /* A reader that skips damage fails only for other reasons, which may be the output's. */
     bool is_final = reader && skips && sqf_failed(status);
     seqfile_reader_free(reader);

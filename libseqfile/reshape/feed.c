@@ -1,7 +1,7 @@
 #include "reshape/feed.h"
 
 #include "base/options.h"
-#include "container/decode.h"
+#include "container/check.h"
 #include "container/header.h"
 #include "sort/key_sequence.h"
 #include "sort/merger.h"

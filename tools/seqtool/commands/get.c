@@ -11,6 +11,8 @@
 
 #define OUTPUT_SIZE (64 << 10)
 #define SHOWN_KEY_SIZE 200
+#define WAITING_KEYS 4096
+#define WAITING_SIZE (1 << 20)
 
 static bool closest, before, values_only;
 static uint64_t following;
@@ -30,6 +32,12 @@ typedef struct lookup {
     seqfile_map *map;
     seqfile_printer *printer;
     seqfile_buffer output;
+
+    /* Keys wait until there are enough for all threads. */
+    seqfile_value keys[WAITING_KEYS];
+    seqfile_view texts[WAITING_KEYS];
+    size_t count;
+    seqfile_buffer bytes; /* of each key and then its text */
 } lookup;
 
 static seqfile_status flush(lookup *self, seqfile_error *error) {
@@ -48,55 +56,102 @@ static seqfile_status print(lookup *self, const seqfile_record *record, seqfile_
     return self->output.size < OUTPUT_SIZE ? SEQFILE_OK : flush(self, error);
 }
 
-/* Returns SEQFILE_END if there is nothing to print. */
-static seqfile_status print_matches(lookup *self, seqfile_view text, seqfile_error *error) {
-    seqfile_value key;
-    seqfile_record record;
-    seqfile_status status = seqfile_map_parse_key(self->map, text, &key, error);
-    if (status != SEQFILE_OK)
-        return seqfile_error_wrap(error, "bad key");
-    if (!following) {
-        seqfile_match match = before    ? SEQFILE_MATCH_BEFORE
-                              : closest ? SEQFILE_MATCH_AFTER
-                                        : SEQFILE_MATCH_EXACT;
-        TRY(seqfile_map_get(self->map, key, match, &record, error));
-        return print(self, &record, error);
-    }
-    TRY(seqfile_map_seek(self->map, key, error));
-    uint64_t count = 0;
-    for (;
-         count < following && (status = seqfile_map_next(self->map, &record, error)) == SEQFILE_OK;
-         count++)
-        TRY(print(self, &record, error));
-    return status == SEQFILE_END && count ? SEQFILE_OK : status;
+/* Reports a key that gives nothing, in its place among the answers. */
+static seqfile_status pass_over(lookup *self, seqfile_error *error) {
+    seqfile_error problem = *error;
+    TRY(flush(self, error));
+    report_error(&problem);
+    return SEQFILE_OK;
 }
 
-static seqfile_status look_up(lookup *self, seqfile_view text, seqfile_error *error) {
-    seqfile_status status = print_matches(self, text, error);
-    if (status != SEQFILE_END)
-        return status;
-    TRY(flush(self, error));
+static seqfile_status answer(void *context, size_t index, const seqfile_record *record,
+                             seqfile_error *error) {
+    lookup *self = context;
+    if (record)
+        return print(self, record, error);
+    seqfile_view text = self->texts[index];
     seqfile_error_set(error, SEQFILE_ERROR_NOT_FOUND, "no record for the key '%.*s'",
                       text.size < SHOWN_KEY_SIZE ? (int)text.size : SHOWN_KEY_SIZE,
                       (const char *)text.data);
     seqfile_error_locate(error, self->path, SEQFILE_UNKNOWN);
-    return report_and_carry_on(NULL, error);
+    return pass_over(self, error);
+}
+
+static seqfile_status print_following(lookup *self, size_t index, seqfile_error *error) {
+    TRY(seqfile_map_seek(self->map, self->keys[index], error));
+    for (uint64_t count = 0; count < following; count++) {
+        seqfile_record record;
+        seqfile_status status = seqfile_map_next(self->map, &record, error);
+        if (status == SEQFILE_END)
+            return count ? SEQFILE_OK : answer(self, index, NULL, error);
+        TRY(status);
+        TRY(print(self, &record, error));
+    }
+    return SEQFILE_OK;
+}
+
+static seqfile_status look_up_waiting(lookup *self, seqfile_error *error) {
+    size_t count = self->count;
+    const uint8_t *bytes = self->bytes.data;
+    for (size_t i = 0; i < count; i++) {
+        self->keys[i].as.bytes.data = bytes;
+        self->texts[i].data = bytes + self->keys[i].as.bytes.size;
+        bytes = self->texts[i].data + self->texts[i].size;
+    }
+    self->count = self->bytes.size = 0;
+    seqfile_match match = before    ? SEQFILE_MATCH_BEFORE
+                          : closest ? SEQFILE_MATCH_AFTER
+                                    : SEQFILE_MATCH_EXACT;
+    if (!following)
+        return seqfile_map_get_many(self->map, self->keys, count, match, answer, self, error);
+    for (size_t i = 0; i < count; i++)
+        TRY(print_following(self, i, error));
+    return SEQFILE_OK;
+}
+
+/* `line` is the key's number on standard input, or 0. */
+static seqfile_status add_key(lookup *self, seqfile_view text, uint64_t line,
+                              seqfile_error *error) {
+    seqfile_value key;
+    seqfile_error problem;
+    if (seqfile_map_parse_key(self->map, text, &key, &problem) != SEQFILE_OK) {
+        TRY(look_up_waiting(self, error));
+        *error = problem;
+        seqfile_error_wrap(error, "bad key");
+        if (line) {
+            seqfile_error_wrap(error, "line %" PRIu64, line);
+            seqfile_error_locate(error, "standard input", SEQFILE_UNKNOWN);
+        }
+        return pass_over(self, error);
+    }
+    TRY(seqfile_buffer_append(&self->bytes, key.as.bytes.data, key.as.bytes.size, error));
+    TRY(seqfile_buffer_append(&self->bytes, text.data, text.size, error));
+    self->keys[self->count] = key;
+    self->texts[self->count++] = text;
+    return self->count < WAITING_KEYS && self->bytes.size < WAITING_SIZE
+               ? SEQFILE_OK
+               : look_up_waiting(self, error);
 }
 
 static seqfile_status look_up_lines(lookup *self, seqfile_lines *lines, seqfile_error *error) {
-    seqfile_line line;
     bool may_pause = lseek(STDIN_FILENO, 0, SEEK_CUR) < 0;
     for (uint64_t number = 1;; number++) {
         /* Whoever sends keys one by one is waiting for the answers. */
-        if (self->output.size && may_pause &&
-            poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) == 0)
+        if (may_pause && poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) == 0) {
+            TRY(look_up_waiting(self, error));
             TRY(flush(self, error));
-        TRY(seqfile_lines_next(lines, &line, error));
-        if (line.text.size == 0 || look_up(self, line.text, error) == SEQFILE_OK)
-            continue;
-        if (!error->path[0])
-            seqfile_error_wrap(error, "line %" PRIu64, number);
-        return seqfile_error_locate(error, "standard input", SEQFILE_UNKNOWN);
+        }
+        seqfile_line line;
+        seqfile_error problem;
+        seqfile_status status = seqfile_lines_next(lines, &line, &problem);
+        if (status != SEQFILE_OK) {
+            TRY(look_up_waiting(self, error));
+            if (status != SEQFILE_END)
+                *error = problem;
+            return status;
+        }
+        if (line.text.size)
+            TRY(add_key(self, line.text, number, error));
     }
 }
 
@@ -118,6 +173,7 @@ static seqfile_status look_up_keys(lookup *self, size_t count, char **keys, seqf
     if (format.format == SEQFILE_FORMAT_RAW)
         TRY(check_binary_stdout(false, error));
     seqfile_map_options options = {.ignore_crc = reader_options().ignore_crc,
+                                   .threads = thread_count(),
                                    .limits = input_limits()};
     TRY(seqfile_map_open(&self->map, self->path, &options, error));
     TRY(seqfile_printer_create(&self->printer, seqfile_map_header(self->map), NULL, &format,
@@ -125,8 +181,8 @@ static seqfile_status look_up_keys(lookup *self, size_t count, char **keys, seqf
     if (count == 0 || (count == 1 && strcmp(keys[0], "-") == 0))
         return look_up_standard_input(self, error);
     for (size_t i = 0; i < count; i++)
-        TRY(look_up(self, seqfile_view_of(keys[i], strlen(keys[i])), error));
-    return SEQFILE_OK;
+        TRY(add_key(self, seqfile_view_of(keys[i], strlen(keys[i])), 0, error));
+    return look_up_waiting(self, error);
 }
 
 static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
@@ -137,6 +193,7 @@ static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     seqfile_error later;
     seqfile_status flushed = flush(&self, status == SEQFILE_OK ? error : &later);
     seqfile_buffer_free(&self.output);
+    seqfile_buffer_free(&self.bytes);
     seqfile_printer_free(self.printer);
     seqfile_map_free(self.map);
     return status == SEQFILE_OK ? flushed : status;
@@ -150,7 +207,7 @@ const command get_command = {
     .details = "Prints the first record of each key. MAPFILE may also be a job's folder of\n"
                "MapFiles. Keys are spelled as `cat` prints them; put -- before a negative one.\n"
                "With no KEY, or only -, they are read from standard input, one a line. An absent\n"
-               "key is reported, and makes the exit status 1.\n",
+               "or badly spelled key is reported, and makes the exit status 1.\n",
     .examples = "seqtool get users.map alice bob\n"
                 "seqtool get events.map --closest 1700000000\n"
                 "cut -f1 wanted.tsv | seqtool get crawl.maps --format jsonl\n",

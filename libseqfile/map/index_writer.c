@@ -1,0 +1,71 @@
+/* A MapFile's index, made by reading the keys of its finished data. */
+#include <seqfile/map.h>
+
+#include "base/options.h"
+#include "sort/key_sequence.h"
+#include "storage/place.h"
+
+/* Hadoop's io.map.index.interval. */
+#define INDEX_INTERVAL 128
+/* Large records get an entry sooner, as a lookup reads all from one entry to the next. */
+#define INDEX_DISTANCE SEQFILE_MAP_BLOCK_SIZE
+
+static seqfile_status write_entries(seqfile_reader *data, seqfile_writer *index,
+                                    sqf_key_sequence *keys, seqfile_error *error) {
+    uint64_t due_number = 0, due_position = 0;
+    seqfile_batch batch;
+    seqfile_status status;
+    while ((status = seqfile_reader_next_batch(data, &batch, error)) == SEQFILE_OK) {
+        SQF_TRY(sqf_key_sequence_check(keys, &batch, error));
+        /* All records of a block have one position. */
+        bool is_block = batch.header->layout == SEQFILE_LAYOUT_BLOCK;
+        size_t places = is_block ? batch.after_marker : batch.count;
+        for (size_t i = 0; i < places; i++) {
+            uint64_t position = seqfile_batch_offset(&batch, i), number = batch.first_index + i;
+            if (!is_block && number < due_number && position < due_position)
+                continue;
+            seqfile_view key = batch.records[i].key;
+            SQF_TRY(seqfile_writer_append(index, seqfile_serialized(key.data, key.size),
+                                          seqfile_long((int64_t)position), error));
+            due_number = number + INDEX_INTERVAL;
+            due_position = position + INDEX_DISTANCE;
+        }
+    }
+    return status == SEQFILE_END ? seqfile_writer_finish(index, error) : status;
+}
+
+seqfile_status seqfile_map_rebuild_index_sized(const char *data_path, const char *index_path,
+                                               const seqfile_writer_options *options,
+                                               size_t options_size, seqfile_error *error) {
+    seqfile_writer_options given;
+    sqf_options_copy(&given, sizeof given, options, options_size);
+    bool same;
+    SQF_TRY(sqf_path_covers(index_path, data_path, &same, error));
+    if (same)
+        return sqf_located(
+            SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "the index would replace its own data"), error,
+            index_path, SEQFILE_UNKNOWN);
+    seqfile_reader *data;
+    seqfile_reader_options reading = {
+        .threads = given.threads, .keys_only = true, .limits = given.limits};
+    SQF_TRY(seqfile_reader_open(&data, data_path, &reading, error));
+    const seqfile_header *header = seqfile_reader_header(data);
+    seqfile_writer_options writing = {.key_class = header->key_class,
+                                      .value_class = SEQFILE_CLASS_LONG,
+                                      .metadata = header->metadata,
+                                      .metadata_count = header->metadata_count,
+                                      .overwrite = given.overwrite,
+                                      .no_fsync = given.no_fsync,
+                                      .crc = given.crc,
+                                      .limits = given.limits};
+    sqf_key_sequence keys = {.order = sqf_type_has_order(header->key_type) ? header->key_type
+                                                                           : SEQFILE_TYPE_NULL};
+    seqfile_writer *index;
+    seqfile_status status = seqfile_writer_open(&index, index_path, &writing, error);
+    if (status == SEQFILE_OK)
+        status = write_entries(data, index, &keys, error);
+    sqf_key_sequence_free(&keys);
+    seqfile_writer_free(index);
+    seqfile_reader_free(data);
+    return status;
+}
