@@ -106,3 +106,13 @@ class Folders(SeqtoolTest):
         parts = [self.seqtool("cat", f"--part={n}/9", "t") for n in range(9)]
         self.assertEqual(b"".join(parts), TEXT * 3)
         self.fails("cat", "--range=0:9", "t", saying="one file")
+
+    def test_links_that_form_a_loop_are_noticed(self):
+        self.save("t/a", b"line\n").with_name("loop").symlink_to(".")
+        self.fails("count", "t", saying="do links form a loop")
+
+    def test_a_folder_with_no_files_gives_no_output(self):
+        self.save("t/_SUCCESS", b"")
+        self.fails("merge", "t", "-o", "out", saying="no input files; names that start with _")
+        self.fails("recover", "t", "-o", "out", saying="no file to recover")
+        self.assertEqual(self.names(), ["t"])

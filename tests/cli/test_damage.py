@@ -10,6 +10,10 @@ ROWS = [b"key%04d\tvalue number %d\n" % (n, n * n) for n in range(3000)]
 TEXT = b"".join(ROWS)
 
 
+def ranges(report):
+    return [(damage["start"], damage["end"]) for damage in report["damage"]]
+
+
 class DamageTest(SeqtoolTest):
     def write(self, name, *options, text=TEXT):
         return self.write_file(name, text, "--block-size=2K", *options)
@@ -38,7 +42,7 @@ class Verify(DamageTest):
         self.flip("a.seq", blocks[3]["offset"] - 2, blocks[9]["offset"] + 9)
         report = self.verify("a.seq")
         self.assertEqual(
-            [(damage["start"], damage["end"]) for damage in report["damage"]],
+            ranges(report),
             [
                 (blocks[2]["offset"], blocks[3]["offset"]),
                 (blocks[9]["offset"], blocks[9]["offset"] + 20),
@@ -63,6 +67,24 @@ class Verify(DamageTest):
         self.assertFalse(self.verify("a.gz")["ok"])
         output = self.fails("verify", "-", stdin=self.write("a.seq")[:-1], saying="found damage")
         self.assertIn(b"to the end: the file is cut", output)
+
+    def test_bad_records_in_a_row_are_one_range(self):
+        data = self.write("a.seq", "--layout=none")
+        start, second, end = (data.index(b"key%04d" % n) - 9 for n in (7, 8, 9))
+        self.flip("a.seq", start + 8, second + 8)
+        report = self.verify("a.seq")
+        self.assertEqual((ranges(report), report["records"]), ([(start, end)], 2998))
+
+    def test_a_bad_value_in_a_block_costs_only_itself(self):
+        options = "--codec=snappy", "--format=raw", "--value-type=org.apache.hadoop.io.Texx"
+        records = [(b"\1a", b"\1x"), (b"\1b", b"\5y"), (b"\1c", b"\1z")]
+        data = self.write("a.seq", *options, text=raw_records(records))
+        self.save("a.seq", data.replace(b"Texx", b"Text"))
+        report = self.verify("a.seq")
+        self.assertEqual(ranges(report), [(data.index(b"\xff" * 4), len(data))])
+        self.assertRegex(report["damage"][0]["cause"], "record 2: value")
+        self.recover("a.seq", "-o", "out")
+        self.assertEqual(self.seqtool("cat", "out"), b"a\tx\nc\tz\n")
 
 
 class Recover(DamageTest):
@@ -150,6 +172,44 @@ class Recover(DamageTest):
         self.assertEqual(
             self.seqtool("get", "all", "key0001", "key0002", "key0003"), b"".join(ROWS[1:4])
         )
+
+    def test_a_map_file_with_keys_out_of_order_keeps_its_records(self):
+        self.write("a")
+        self.seqtool("sort", "a", "--map", "--layout=none", "-o", "map")
+        self.save("map/data", self.load("map/data").replace(b"key0100", b"key9100"))
+        self.fails("recover", "map", "-o", "out", saying="map/data: keys are out of order")
+        self.assertEqual(self.names("out"), ["data"])
+        self.assertEqual(self.seqtool("cat", "out/data"), TEXT.replace(b"key0100", b"key9100"))
+
+    def test_on_standard_output_the_report_keeps_out_of_the_data(self):
+        self.save("cut", self.write("a", "--layout=none")[:-1])
+        result = self.run_seqtool("recover", "--json", "cut", "-o", "-")
+        self.assertEqual(json.loads(result.stderr)["records"], 2999)
+        self.assertEqual(self.seqtool("cat", "-", stdin=result.stdout), b"".join(ROWS[:-1]))
+
+    def test_a_pipe_is_refused(self):
+        self.fails("recover", "-", "-o", "out", stdin=self.write("a"), saying="this is a pipe")
+        self.assertEqual(self.names(), ["a"])
+
+    def test_a_value_that_a_crash_filled_with_zeros_is_dropped(self):
+        text = b"".join(b"%d\t%s\n" % (n, b"ab" * 100) for n in range(9))
+        data = self.write("a", "--layout=none", "--value-type=bytes", text=text)
+        self.save("crashed", data[:-50] + bytes(500))
+        self.assertEqual(self.recover("crashed", "-o", "out")["records"], 8)
+
+    def test_a_number_that_ends_in_zeros_of_its_own_is_kept(self):
+        data = self.write("a", "--layout=none", "--value-type=long", text=b"a\t1\nb\t0\n")
+        self.save("crashed", data + bytes(500))
+        self.recover("crashed", "-o", "out")
+        self.assertEqual(self.seqtool("cat", "out"), b"a\t1\nb\t0\n")
+
+    def test_a_packed_sequence_file_is_a_value_and_not_a_joined_file(self):
+        self.write("tree/inner", "--layout=none")
+        self.seqtool("pack", "tree", "--layout=none", "-o", "all")
+        self.save("bad", self.load("all") + b"stray bytes")
+        self.assertEqual(self.recover("bad", "-o", "out")["records"], 1)
+        self.seqtool("unpack", "out", "-o", "copy")
+        self.assertEqual(self.load("copy/inner"), self.load("tree/inner"))
 
 
 class ChecksumFiles(DamageTest):

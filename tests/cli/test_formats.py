@@ -87,6 +87,16 @@ class Printing(Formats):
         self.assertEqual(self.seqtool("cat", "--values", "file"), b"{a=[true], b=abcd}\n")
         self.assertEqual(self.values(), [{"b": {"$bytes": "q80="}, "a": {"$list": [True]}}])
 
+    def test_a_map_prints_in_the_order_of_javas_table_as_it_grows(self):
+        # The key 16 comes first in 16 buckets. A thirteenth entry doubles them.
+        for count in 12, 13:
+            keys = [16, *range(1, count)]
+            entries = b"".join(b"\x85" + struct.pack(">i", key) + b"\x89" for key in keys)
+            self.store("map", b"\0" + struct.pack(">i", count) + entries)
+            order = keys if count == 12 else sorted(keys)
+            expected = "{" + ", ".join(f"{key}=(null)" for key in order) + "}\n"
+            self.assertEqual(self.seqtool("cat", "--values", "file").decode(), expected)
+
 
 class FieldLists(Formats):
     FIELDS = "--value-type", "id:long, name:text, score:double?, tags:text[]"
@@ -120,6 +130,7 @@ class FieldLists(Formats):
             "a:int b:int": "expected a comma",
             "a:(b:int": r"expected '\)'",
             "null[]": "takes no bytes",
+            "a:(" * 2000: "nest too deeply",
         }
         for description, words in cases.items():
             self.fails("cat", "--value-type", description, "file", saying=words, status=2)

@@ -55,3 +55,20 @@ class GetTest(SeqtoolTest):
         self.fails("get", "in", "10", saying="in: not a MapFile")
         (self.folder / "map/index").unlink()
         self.fails("get", "map", "10", saying="map/index: .*recover")
+
+    def test_raw_records_do_not_go_to_a_terminal(self):
+        self.assertIn(b"terminal", self.on_terminal("get", "--format=raw", "map", "10", status=1))
+
+    def test_parts_of_other_classes_are_refused(self):
+        self.write_file("words", b"a\tb\n")
+        self.seqtool("sort", "words", "--map", "-fo", "maps/part-r-00001")
+        self.fails("get", "maps", "10", saying="part-r-00001/data: its classes are .*Text and")
+
+    def test_damage_fails_only_the_keys_near_it(self):
+        self.write_file("many", lines(range(3000)), "--key-type=long")
+        self.seqtool("sort", "many", "--map", "--block-size=2K", "-fo", "map")
+        data = bytearray(self.load("map/data"))
+        data[-2] ^= 1
+        self.save("map/data", data)
+        printed = self.fails("get", "map", "5", "2999", saying=r"map/data: offset \d+: .*checksum")
+        self.assertEqual(printed, b"5\tv5\n")

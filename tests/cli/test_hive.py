@@ -26,7 +26,8 @@ class Hive(SeqtoolTest):
         self.store(b"1\1x")
         columns = r"""id INT COMMENT 'it\'s, <b>', comment struct<a:string comment "'">"""
         self.assertEqual(self.rows(columns, "file"), [{"id": 1, "comment": {"a": "x"}}])
-        self.fails("cat", "--hive-columns", "a int comment 'x", "file", saying="quote", status=2)
+        for columns in "a int comment 'x", "a int comment x":
+            self.fails("cat", "--hive-columns", columns, "file", saying="quote", status=2)
 
     def test_decimals_keep_every_digit(self):
         fields = b"12345678901234567890.123456789", b"+.50", b"-1e3", b"25E-4", b"-0", b"x"
@@ -54,6 +55,7 @@ class Hive(SeqtoolTest):
             ("decimal(4,2)", 1.234, "does not fit"),
             ("decimal(4,2)", 100, "does not fit"),
             ("date", "2023-02-29", "not a date"),
+            ("uniontype<int,string>", {"tag": 2, "value": 1}, "no tag 2"),
             ("struct<a:int>", {}, '"a" is missing'),
             ("struct<a:int>", {"a": 1, "b": 2}, '"b" is unknown'),
         ]
@@ -66,3 +68,29 @@ class Hive(SeqtoolTest):
     def test_bad_column_lists(self):
         for columns in "id", "id:lung", "a:array<int", "m:map<int>", "a:" + "array<" * 30:
             self.fails("write", "--hive-columns", columns, "-o", "t", saying="Hive col", status=2)
+
+    def test_a_tables_own_delimiters_and_escape(self):
+        options = [
+            "--hive-columns=name:string,tags:array<string>,counts:map<string,int>,note:string",
+            r"--hive-field-delimiter=\t",
+            "--hive-item-delimiter=,",
+            "--hive-key-delimiter=:",
+            r"--hive-escape=\\",
+            "--hive-null=NULL",
+        ]
+        line = b'{"name":"a\\tb","tags":["c,d","e"],"counts":{"f:g":1,"h":2},"note":null}\n'
+        self.write_file("file", line, *options)
+        stored = self.seqtool("cat", "--format=lines", "file")
+        self.assertEqual(stored, b"a\\\tb\tc\\,d,e\tf\\:g:1,h:2\tNULL\n")
+        self.assertEqual(self.seqtool("cat", *options, "file"), line)
+
+    def test_loose_fields_read_as_in_hive(self):
+        self.store(b"12.75\1 007.50 \1a\0031\2\\N\0032")
+        rows = self.rows("whole:int,price:decimal(5,2),counts:map<string,int>", "file")
+        self.assertEqual(rows, [{"whole": 12, "price": 7.5, "counts": {"a": 1}}])
+
+    def test_what_holds_no_rows_is_refused(self):
+        self.write_file("file", b"a\t1\n", "--value-type=int")
+        self.fails("cat", "--hive-columns=a:int", "file", saying="values are .*IntWritable")
+        self.store(b"1", name="rows")
+        self.fails("cat", "--hive-columns=a:int", "--keys", "rows", saying="no columns")

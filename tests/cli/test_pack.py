@@ -163,6 +163,26 @@ class UnpackTest(PackTest):
         self.fails("unpack", "in.seq", "-o", "out", saying="cut")
         self.assertEqual(self.tree("out"), {"whole": b"x"})
 
+    def test_names_that_no_file_can_have_cost_only_their_records(self):
+        names = b"first", b"x" * 300, b"y" * 300 + b"/in", b"x/" * 3000 + b"x", b"full/", b"last"
+        self.write_file("in.seq", b"".join(name + b"\tx\n" for name in names))
+        for threads in 1, 3:
+            saying = "^(.*too long\n){3}.*a folder's, but it has content\n$"
+            self.fails("unpack", "in.seq", "-T", threads, "-o", threads, saying=saying)
+            self.assertEqual(self.tree(str(threads)), {"first": b"x", "last": b"x"})
+
+    def test_a_folder_is_not_replaced_by_a_file(self):
+        self.save("out/a/mine", b"safe")
+        self.write_records((b"a", b"x"))
+        self.fails("unpack", "in.seq", "-fo", "out", saying="out/a: .*a folder of this name")
+        self.assertEqual(self.tree("out"), {"a/mine": b"safe"})
+
+    def test_a_name_that_does_not_fit_its_class_is_damage(self):
+        self.write_records((b"good", b"x"), (b"bad", b"y"))
+        self.save("in.seq", self.load("in.seq").replace(b"\3bad", b"\2bad"))
+        self.fails("unpack", "in.seq", "-o", "out", saying=r"in.seq: offset \d+: record 2")
+        self.assertEqual(self.tree("out"), {"good": b"x"})
+
 
 class TarTest(PackTest):
     def setUp(self):
@@ -214,3 +234,15 @@ class TarTest(PackTest):
         self.fails("unpack", "in.seq", "-o", "out.tar", saying=r"(?s)'\.\.'.*duplicate")
         with tarfile.open(self.folder / "out.tar") as archive:
             self.assertEqual(archive.getnames(), ["good"])
+
+    def test_members_that_no_record_can_hold(self):
+        os.mkfifo(self.folder / "tree/pipe")
+        notes = self.run_seqtool("pack", "-", "-o", "tar.seq", stdin=self.tar()).stderr
+        self.assertRegex(notes, b"pipe: .*a device, pipe or socket")
+        arguments = "pack", "-", "--limit=record=1M", "-o", "small.seq"
+        self.fails(*arguments, stdin=self.tar(), saying="longlong does not fit in a record")
+        self.assertNotIn("small.seq", self.names())
+
+    def test_a_full_disk_is_an_error(self):
+        (self.folder / "full.tar").symlink_to("/dev/full")
+        self.fails("unpack", "all.seq", "-o", "full.tar", saying="full.tar: .*No space left")

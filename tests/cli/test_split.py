@@ -1,9 +1,10 @@
 """split: planning ranges, and writing them as files."""
 
+import bz2
 import json
 
 from harness import SeqtoolTest
-from samples import TEXT
+from samples import LONG, TEXT
 
 
 class Split(SeqtoolTest):
@@ -44,3 +45,25 @@ class Split(SeqtoolTest):
         parts = [self.load(f"out/{name}") for name in self.names("out") if name != "_SUCCESS"]
         self.assertEqual((len(parts), b"".join(parts)), (3, TEXT))
         self.assertTrue(all(part.endswith(b"\n") for part in parts))
+
+    def test_compressed_text_gives_parts_in_its_codec(self):
+        self.save("a.bz2", bz2.compress(LONG[:450_000], 1))
+        self.seqtool("split", "-n2", "a.bz2", "-o", "out")
+        self.assertEqual(self.names("out"), ["_SUCCESS", "part-m-00000.bz2", "part-m-00001.bz2"])
+        first, second = (bz2.decompress(self.load(f"out/part-m-0000{n}.bz2")) for n in (0, 1))
+        self.assertEqual(first + second, LONG[:450_000])
+        self.assertTrue(first.endswith(b"\n") and second)
+
+    def test_a_path_can_neither_break_the_plan_nor_drive_a_terminal(self):
+        self.save("a\tb", b"line\n")
+        self.assertEqual(self.fails("split", "a\tb", saying="use --json"), b"")
+        self.assertEqual(json.loads(self.seqtool("split", "--json", "a\tb"))["path"], "a\tb")
+        self.save("\x1b[2J", b"line\n")
+        self.assertEqual(self.on_terminal("split", "\x1b[2J"), b"\\x1b[2J\t0\t5\n")
+
+    def test_what_cannot_be_split_is_refused(self):
+        data = self.write_file("a.seq", TEXT)
+        self.fails("split", "-", stdin=data, saying="not a pipe")
+        self.save("a.seq", data.replace(b"DefaultCodec", b"UnknownCodec"))
+        self.fails("split", "a.seq", "-o", "out", saying="a.seq: .*UnknownCodec is not known")
+        self.assertEqual(self.names(), ["a.seq"])

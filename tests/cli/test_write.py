@@ -59,6 +59,8 @@ class Input(SeqtoolTest):
     def test_a_null_may_be_left_out(self):
         printed = self.rewritten(b"a\nb\t(null)\n", "--value-type", "null")
         self.assertEqual(printed, b"a\t(null)\nb\t(null)\n")
+        printed = self.rewritten(b"a\n(null)\tb\n", "--key-type", "null")
+        self.assertEqual(printed, b"(null)\ta\n(null)\tb\n")
 
     def test_empty_input_gives_a_file_of_no_records(self):
         for format_name in "text", "lines", "jsonl", "raw":
@@ -96,6 +98,17 @@ class Input(SeqtoolTest):
     def test_joined_json_files_may_each_have_a_bom(self):
         content = '\ufeff{"key":"k","value":"v"}\n'.encode() * 2
         self.assertEqual(self.rewritten(content, "--format", "jsonl"), b"k\tv\n" * 2)
+
+    def test_offsets_can_be_text_keys(self):
+        printed = self.rewritten(b"one\ntwo\n", "--format", "lines", "--key-type", "text")
+        self.assertEqual(printed, b"0\tone\n4\ttwo\n")
+        self.assertEqual(self.seqtool("cat", "--format=jsonl", "-n1", "out")[:11], b'{"key":"0",')
+
+    def test_a_key_of_a_class_of_ones_own(self):
+        options = "--format=jsonl", "--key-type=year:short,day:byte", "--key-class=a.Day"
+        printed = self.rewritten(b'{"key":{"year":258,"day":3},"value":"v"}', *options)
+        self.assertEqual(printed, b"01 02 03\tv\n")
+        self.assertEqual(self.load("out")[:10], b"SEQ\6\5a.Day")
 
 
 class BadInput(SeqtoolTest):
@@ -212,3 +225,19 @@ class BadInput(SeqtoolTest):
         self.save("in", b"a\tb\n")
         self.fails("write", "in", "-o", "in", "--force", saying="input")
         self.assertEqual(self.load("in"), b"a\tb\n")
+
+    def test_bad_compound_values(self):
+        cases = [
+            ("id:int", b'{"id":"x"}', "field id: "),
+            ("map", b'{"$classes":1}', "must be an array"),
+            ("map", b'{"$classes":[],"a":{"$short":1}}', "lacks .*ShortWritable"),
+            ("primitives", b'{"class":"Integer","values":[]}', "not a Java primitive"),
+            ("primitives", b'{"class":"char","values":[65536]}', "from 0 to 65535"),
+        ]
+        for type_name, line, words in cases:
+            options = "--format=jsonl", "--values", "--value-class=a.B", "--value-type", type_name
+            self.refused(line, *options, saying="line 1: .*" + words)
+
+    def test_an_offset_that_its_key_class_cannot_hold(self):
+        options = "--format", "lines", "--key-type", "byte"
+        self.refused(b"x" * 127 + b"\ny\n", *options, saying="line 2: key: 128")

@@ -116,6 +116,52 @@ static void an_appender_guards_its_file_and_leaves_none_if_it_fails(void **state
     seqfile_writer_free(writer);
 }
 
+static void settings_may_be_repeated_but_not_changed(void **state) {
+    (void)state;
+    seqfile_metadata pair = {VIEW("schema"), VIEW("1")};
+    seqfile_writer_options options = uncompressed;
+    options.append = true;
+    options.metadata = &pair;
+    options.metadata_count = 1;
+    write_records(options, 1);
+    write_records(options, 1);
+    pair.value = VIEW("2");
+    expect_refusal(options, SEQFILE_ERROR_ARGUMENT, "metadata");
+    expect_refusal((seqfile_writer_options){.append = true, .level = 1}, SEQFILE_ERROR_ARGUMENT,
+                   "compression level");
+    expect_refusal(
+        (seqfile_writer_options){.append = true, .sync_hash = (const uint8_t *)"fedcba9876543210"},
+        SEQFILE_ERROR_ARGUMENT, "sync hash");
+    assert_int_equal(count_records(), 2);
+}
+
+static void an_older_version_and_a_sink_cannot_be_appended_to(void **state) {
+    (void)state;
+    seqfile_writer_options options = {.append = true};
+    seqfile_view old = VIEW("SEQ\5" TEXT_NAME TEXT_NAME "\0\0" HASH RECORD);
+    save_file("a.seq", old);
+    expect_refusal(options, SEQFILE_ERROR_UNSUPPORTED, "version 5; convert it first");
+    expect_file(0, old);
+
+    seqfile_sink *sink;
+    seqfile_writer *writer;
+    assert_ok(seqfile_sink_open(&sink, "b.seq", 0, &test_error));
+    assert_fails(seqfile_writer_open_sink(&writer, sink, &options, &test_error),
+                 SEQFILE_ERROR_ARGUMENT, "needs a path");
+    assert_int_equal(count_entries("."), 1);
+}
+
+static void a_file_of_no_bytes_is_all_torn_tail(void **state) {
+    (void)state;
+    save_file("a.seq", VIEW(""));
+    seqfile_writer_options options = uncompressed;
+    options.append = true;
+    expect_refusal(options, SEQFILE_ERROR_TRUNCATED, "empty");
+    options.drop_torn_tail = true;
+    write_records(options, 1);
+    expect_file(0, VIEW(PLAIN_HEADER RECORD));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_scratch_folder(appends_never_leave_two_markers_in_a_row),
@@ -124,6 +170,9 @@ int main(void) {
         in_scratch_folder(damage_with_records_after_it_is_no_torn_tail),
         in_scratch_folder(a_whole_last_block_with_a_flipped_bit_is_no_torn_tail),
         in_scratch_folder(an_appender_guards_its_file_and_leaves_none_if_it_fails),
+        in_scratch_folder(settings_may_be_repeated_but_not_changed),
+        in_scratch_folder(an_older_version_and_a_sink_cannot_be_appended_to),
+        in_scratch_folder(a_file_of_no_bytes_is_all_torn_tail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -135,6 +135,57 @@ static void a_built_in_format_under_another_class(void **state) {
     free_buffers(state);
 }
 
+static void a_codec_that_could_not_work_is_refused(void **state) {
+    (void)state;
+    seqfile_codec codec = *seqfile_codec_find("snappy");
+    codec.name = "mine";
+    codec.extension = "mine";
+    assert_fails(seqfile_codec_register(&codec, &test_error), SEQFILE_ERROR_ARGUMENT, "its dot");
+    codec.extension = ".mine";
+    codec.splittable = true;
+    assert_fails(seqfile_codec_register(&codec, &test_error), SEQFILE_ERROR_UNSUPPORTED,
+                 "mine: only bzip2 can be split");
+    assert_null(seqfile_codec_find("mine"));
+}
+
+static seqfile_status do_nothing(seqfile_flow *flow, seqfile_error *error) {
+    (void)flow, (void)error;
+    return SEQFILE_OK;
+}
+
+static seqfile_status end_at_once(seqfile_flow *flow, seqfile_error *error) {
+    (void)flow, (void)error;
+    return SEQFILE_END;
+}
+
+static void an_engine_that_takes_nothing_gives_an_error_and_no_hang(void **state) {
+    (void)state;
+    seqfile_codec idle = {.name = "idle",
+                          .class_name = "com.example.IdleCodec",
+                          .extension = ".idle",
+                          .compressor = {do_nothing, free},
+                          .decompressor = {end_at_once, free}};
+    assert_ok(seqfile_codec_register(&idle, &test_error));
+    append_prose(&plain, 2 * SQF_MIB, &(uint64_t){4});
+    seqfile_compressor *compressor = compressor_to(&stored, quick(&idle, 1));
+    assert_fails(seqfile_compressor_write(compressor, plain.data, plain.size, &test_error),
+                 SEQFILE_ERROR_ARGUMENT, "takes no more input");
+    seqfile_compressor_free(compressor);
+    assert_fails(decompress_source(memory_source(VIEW("bytes")), "idle", 1), SEQFILE_ERROR_CORRUPT,
+                 "stray bytes");
+    free_buffers(NULL);
+}
+
+/* It fills the table, and so comes last. */
+static void up_to_32_codecs_can_be_added(void **state) {
+    (void)state;
+    seqfile_codec copy = *seqfile_codec_find("snappy");
+    seqfile_status status = SEQFILE_OK;
+    for (int i = 0; i <= 32 && status == SEQFILE_OK; i++)
+        status = seqfile_codec_register(&copy, &test_error);
+    assert_fails(status, SEQFILE_ERROR_LIMIT, "no more than 32 codecs");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finding_by_name),
@@ -142,6 +193,9 @@ int main(void) {
         cmocka_unit_test(what_a_sequence_file_can_use),
         in_scratch_folder(a_codec_of_ones_own),
         in_scratch_folder(a_built_in_format_under_another_class),
+        cmocka_unit_test(a_codec_that_could_not_work_is_refused),
+        cmocka_unit_test(an_engine_that_takes_nothing_gives_an_error_and_no_hang),
+        cmocka_unit_test(up_to_32_codecs_can_be_added),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* Cuts, flipped bits and overwritten stretches: what reading gives, and what skipping saves. */
 #include "samples.h"
+#include "spelled.h"
 
 #define MARKER_SIZE 20
 
@@ -237,6 +238,19 @@ static void a_file_inside_a_value_is_not_taken_for_records(void **state) {
     seqfile_buffer_free(&files[1]);
 }
 
+static void skipping_needs_a_whole_file(void **state) {
+    (void)state;
+    seqfile_view file = VIEW(PLAIN_HEADER RECORD);
+    seqfile_reader_options options = {.on_damage = add_up_damage};
+    seqfile_reader *reader;
+    assert_fails(
+        seqfile_reader_open_source(&reader, trickle_source(file, 9), &options, &test_error),
+        SEQFILE_ERROR_UNSUPPORTED, "needs a file, but this is a pipe");
+    options.split = &(seqfile_split){0, 100};
+    assert_fails(seqfile_reader_open_source(&reader, memory_source(file), &options, &test_error),
+                 SEQFILE_ERROR_ARGUMENT, "within a split");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_at_any_byte_gives_exactly_the_intact_records),
@@ -245,6 +259,7 @@ int main(void) {
         cmocka_unit_test(a_lost_header_is_borrowed_and_a_wrong_hash_is_learnt),
         cmocka_unit_test(a_cut_file_does_not_swallow_the_one_joined_to_it),
         cmocka_unit_test(a_file_inside_a_value_is_not_taken_for_records),
+        cmocka_unit_test(skipping_needs_a_whole_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,12 +114,38 @@ static void characters_may_straddle_reads(void **state) {
     seqfile_buffer_free(&file);
 }
 
+static void options_that_cannot_work_are_refused(void **state) {
+    (void)state;
+    static const struct {
+        seqfile_format_options options;
+        const char *key_class;
+        const char *words;
+    } cases[] = {
+        {{.format = SEQFILE_FORMAT_RAW + 1}, NULL, "not a seqfile_format"},
+        {{.keys_only = true, .values_only = true}, NULL, "leaves nothing"},
+        {{.values_only = true}, NULL, "only JSON Lines"},
+        {{.separator = ""}, NULL, "separator is empty"},
+        {{.separator = ",\n"}, NULL, "has a line end"},
+        {{.key_type = "int"}, SEQFILE_CLASS_LONG, "LongWritable, not int"},
+        {{.format = SEQFILE_FORMAT_LINES}, SEQFILE_CLASS_DOUBLE, "this input has no keys"},
+    };
+    seqfile_buffer file = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_fails(
+            import(memory_source(VIEW("1\t2\n")), &cases[i].options, cases[i].key_class, &file),
+            SEQFILE_ERROR_ARGUMENT, cases[i].words);
+        check_prints(&file, VIEW(""));
+    }
+    seqfile_buffer_free(&file);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_do_not_depend_on_reads_or_threads),
         cmocka_unit_test(fields_of_every_width_are_cut_and_parsed),
         cmocka_unit_test(a_bad_line_leaves_exactly_the_lines_before_it),
         cmocka_unit_test(characters_may_straddle_reads),
+        cmocka_unit_test(options_that_cannot_work_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

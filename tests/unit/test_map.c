@@ -64,6 +64,7 @@ static void lookups_agree_with_a_sorted_list(void **state) {
         {"text", 3000, 0, {.layout = SEQFILE_LAYOUT_RECORD, .codec = "snappy"}},
         {"text", 6000, 0, {.layout = SEQFILE_LAYOUT_BLOCK, .codec = "deflate"}},
         {"bytes", 6000, 3, {.block_size = 700, .codec = "snappy"}},
+        {"int", 3000, 140, {.layout = SEQFILE_LAYOUT_NONE}}, /* more than are kept open */
         {"byte", 6000, 0, {.block_size = 2000, .codec = "snappy"}},
         {"double", 2000, 4, {.layout = SEQFILE_LAYOUT_NONE}},
         {"vlong", 3, 7, {.layout = SEQFILE_LAYOUT_NONE}},
@@ -146,11 +147,25 @@ static void a_lost_or_wrong_index_is_an_error_until_it_is_rebuilt(void **state) 
         assert_fails(get_once(key), SEQFILE_ERROR_TRUNCATED, "must be cut");
 }
 
+static void a_map_that_cannot_be_written_leaves_nothing(void **state) {
+    (void)state;
+    seqfile_map_writer *writer;
+    seqfile_writer_options options = {.append = true};
+    assert_fails(seqfile_map_writer_open(&writer, "map", &options, &test_error),
+                 SEQFILE_ERROR_UNSUPPORTED, "cannot be appended to");
+    options = (seqfile_writer_options){.key_class = "com.example.Key"};
+    assert_fails(seqfile_map_writer_open(&writer, "map", &options, &test_error),
+                 SEQFILE_ERROR_UNSUPPORTED, "com.example.Key");
+    assert_null(writer);
+    assert_int_equal(count_entries("."), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_scratch_folder(lookups_agree_with_a_sorted_list),
         in_scratch_folder(parts_that_no_hash_chose_are_all_searched),
         in_scratch_folder(a_lost_or_wrong_index_is_an_error_until_it_is_rebuilt),
+        in_scratch_folder(a_map_that_cannot_be_written_leaves_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

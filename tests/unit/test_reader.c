@@ -1,5 +1,6 @@
 /* The calls of a reader. */
 #include "samples.h"
+#include "spelled.h"
 
 #include "base/wire.h"
 
@@ -37,7 +38,9 @@ static void keys_only_and_count_leave_the_values_alone(void **state) {
     file.file.data[file.file.size - 10] ^= 1;
     seqfile_reader *reader =
         open_bytes(view_of_buffer(&file.file), &(seqfile_reader_options){.keys_only = true});
-    seqfile_value key;
+    seqfile_value key, value;
+    assert_fails(seqfile_reader_next_values(reader, &key, &value, &test_error),
+                 SEQFILE_ERROR_ARGUMENT, "only keys");
     for (size_t i = 0; i < file.count; i++) {
         assert_ok(seqfile_reader_next_values(reader, &key, NULL, &test_error));
         assert_int_equal(key.as.integer, i);
@@ -78,6 +81,8 @@ static void reported_positions_can_be_sought(void **state) {
         }
         assert_fails(seqfile_reader_seek(jumper, file.file.size + 1, &test_error),
                      SEQFILE_ERROR_TRUNCATED, "past the file's end");
+        assert_fails(seqfile_reader_seek(walker, file.header_size - 1, &test_error),
+                     SEQFILE_ERROR_ARGUMENT, "into the header");
         seqfile_reader_free(walker);
         seqfile_reader_free(jumper);
         free_sample(&file);
@@ -172,6 +177,78 @@ static void a_file_that_shrinks_is_an_error(void **state) {
     free_sample(&file);
 }
 
+static seqfile_status end_transform(void *context, const seqfile_batch *batch,
+                                    seqfile_buffer *output, seqfile_error *error) {
+    (void)context, (void)batch, (void)output, (void)error;
+    return SEQFILE_END;
+}
+
+static seqfile_status end_delivery(void *context, seqfile_view output, seqfile_error *error) {
+    (void)context, (void)output, (void)error;
+    return SEQFILE_END;
+}
+
+static void a_scan_that_a_step_ends_does_not_pass_for_whole(void **state) {
+    (void)state;
+    sample file = make_sample(deflate_blocks, 100, 60, 500, 3);
+    uint64_t context[] = {SEQFILE_UNKNOWN, 0};
+    const seqfile_steps steps[] = {{end_transform, expect_next_keys, context},
+                                   {copy_keys, end_delivery, context}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        seqfile_reader *reader = open_bytes(view_of_buffer(&file.file), NULL);
+        assert_true(seqfile_reader_scan(reader, &steps[i], &test_error) > SEQFILE_END);
+        assert_string_equal(test_error.cause, "stopped by the caller's step");
+        seqfile_reader_free(reader);
+    }
+    free_sample(&file);
+}
+
+static seqfile_status refuse_run(void *context, const seqfile_run *run, seqfile_error *error) {
+    (void)context;
+    return seqfile_error_set(error, SEQFILE_ERROR_IO, "a run of %d", (int)run->records);
+}
+
+static void a_survey_fails_with_its_visitor_even_at_the_last_run(void **state) {
+    (void)state;
+    seqfile_reader *reader = open_bytes(VIEW(PLAIN_HEADER RECORD RECORD), NULL);
+    assert_fails(seqfile_reader_survey(reader, refuse_run, NULL, &test_error), SEQFILE_ERROR_IO,
+                 "a run of 2");
+    seqfile_reader_free(reader);
+}
+
+static void a_value_that_does_not_fit_its_class_fails_the_reader(void **state) {
+    (void)state;
+    seqfile_reader *reader =
+        open_bytes(VIEW(PLAIN_HEADER RECORD "\0\0\0\5\0\0\0\2\1k\3vv" RECORD), NULL);
+    seqfile_value value;
+    assert_ok(seqfile_reader_next_values(reader, NULL, &value, &test_error));
+    assert_view_equal(value.as.bytes, VIEW("vv"));
+    for (int i = 0; i < 2; i++)
+        assert_fails(seqfile_reader_next_values(reader, NULL, &value, &test_error),
+                     SEQFILE_ERROR_CORRUPT, "offset 91: record 2: value");
+    seqfile_reader_free(reader);
+}
+
+static void the_block_limit_holds_stored_and_decoded(void **state) {
+    (void)state;
+    sample file = make_sample(deflate_blocks, 100, 600, 100000, 4);
+    const struct {
+        uint64_t limit;
+        const char *words;
+    } cases[] = {{100, "stored in more than the block limit of 100 bytes"},
+                 {file.file.size, "block limit"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        seqfile_reader_options options = {.limits =
+                                              &(seqfile_limits){.block_size = cases[i].limit}};
+        seqfile_reader *reader = open_bytes(view_of_buffer(&file.file), &options);
+        seqfile_status status;
+        assert_int_equal(read_in_order(&file, reader, 0, &status), 0);
+        assert_fails(status, SEQFILE_ERROR_LIMIT, cases[i].words);
+        seqfile_reader_free(reader);
+    }
+    free_sample(&file);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_reads_back_from_memory_and_from_a_pipe),
@@ -180,6 +257,10 @@ int main(void) {
         cmocka_unit_test(a_scan_delivers_in_order_up_to_a_failing_step),
         in_scratch_folder(values_that_inflate_a_thousandfold_read_in_full),
         in_scratch_folder(a_file_that_shrinks_is_an_error),
+        cmocka_unit_test(a_scan_that_a_step_ends_does_not_pass_for_whole),
+        cmocka_unit_test(a_survey_fails_with_its_visitor_even_at_the_last_run),
+        cmocka_unit_test(a_value_that_does_not_fit_its_class_fails_the_reader),
+        cmocka_unit_test(the_block_limit_holds_stored_and_decoded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -195,6 +195,27 @@ static void full_blocks_are_copied_and_tiny_ones_regrouped(void **state) {
     free_pairs(&pairs);
 }
 
+static void options_that_contradict_each_other_create_nothing(void **state) {
+    (void)state;
+    pair_list pairs = make_pairs("text", 1, 5);
+    save_pairs("in", &pairs, 0, 1, plain);
+    static const struct {
+        seqfile_reshape_options options;
+        seqfile_writer_options writing;
+        const char *words;
+    } cases[] = {
+        {{.ordering = SEQFILE_ORDER_MERGE + 1}, {0}, "no such ordering"},
+        {{.parts = SEQFILE_MAX_PARTS + 1}, {0}, "at most 100000 parts"},
+        {{.raw_order = true, .output_kind = SEQFILE_OUTPUT_MAP}, {0}, "raw bytes"},
+        {{0}, {.append = true}, "anew"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(reshape_path("in", "out", cases[i].options, cases[i].writing),
+                     SEQFILE_ERROR_ARGUMENT, cases[i].words);
+    assert_int_equal(count_entries("."), 1);
+    free_pairs(&pairs);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_scratch_folder(every_type_sorts_stably_in_memory_and_on_disk),
@@ -203,6 +224,7 @@ int main(void) {
         in_scratch_folder(parts_keep_the_order_of_the_input),
         in_scratch_folder(sorted_inputs_merge_and_others_are_refused),
         in_scratch_folder(full_blocks_are_copied_and_tiny_ones_regrouped),
+        in_scratch_folder(options_that_contradict_each_other_create_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

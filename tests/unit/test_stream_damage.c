@@ -61,6 +61,9 @@ static void other_framings_are_named(void **state) {
     assert_fails(decompress_stored("deflate", 2), SEQFILE_ERROR_CORRUPT, "no zlib header");
     assert_fails(decompress_stored("gzip", 2), SEQFILE_ERROR_CORRUPT, "no gzip header");
     assert_fails(decompress_stored("bzip2", 2), SEQFILE_ERROR_CORRUPT, "no bzip2 header");
+    stored.size = 0;
+    append_view(&stored, VIEW("\x78\xbb\0\x62\0\x62\3\0\0\0\0\1"));
+    assert_fails(decompress_stored("deflate", 2), SEQFILE_ERROR_CORRUPT, "preset dictionary");
     if (seqfile_codec_find("lz4")->missing_library)
         return;
     stored.size = 0;

@@ -142,7 +142,71 @@ static void bad_options_create_nothing(void **state) {
     expect_refusal((seqfile_writer_options){.level = 99}, SEQFILE_ERROR_ARGUMENT, "level");
     expect_refusal((seqfile_writer_options){.layout = SEQFILE_LAYOUT_NONE, .codec = "gzip"},
                    SEQFILE_ERROR_ARGUMENT, "no codec");
+    expect_refusal((seqfile_writer_options){.key_class = ""}, SEQFILE_ERROR_ARGUMENT, "is empty");
+    expect_refusal((seqfile_writer_options){.layout = SEQFILE_LAYOUT_BLOCK + 1},
+                   SEQFILE_ERROR_ARGUMENT, "no layout 4");
+    expect_refusal((seqfile_writer_options){.block_size = (1 << 30) + 1}, SEQFILE_ERROR_ARGUMENT,
+                   "over 1 GiB");
+    expect_refusal((seqfile_writer_options){.drop_torn_tail = true}, SEQFILE_ERROR_ARGUMENT,
+                   "only an append");
     assert_int_equal(count_entries("."), 0);
+}
+
+static void a_record_that_would_read_as_zeros_is_refused(void **state) {
+    (void)state;
+    seqfile_writer *writer = open_writer((seqfile_writer_options){
+        .key_class = "null", .value_class = "com.example.Empty", .layout = SEQFILE_LAYOUT_NONE});
+    assert_fails(
+        seqfile_writer_append(writer, seqfile_null(), seqfile_serialized("", 0), &test_error),
+        SEQFILE_ERROR_ARGUMENT, "would read as damage");
+    finish_writer(writer);
+    assert_int_equal(count_records(), 0);
+}
+
+static void a_batch_stops_at_its_first_bad_record(void **state) {
+    (void)state;
+    const seqfile_value k = seqfile_text("k", 1), vv = seqfile_text("vv", 2);
+    const seqfile_value keys[] = {k, k, k}, values[] = {vv, seqfile_long(1), vv};
+    const seqfile_record good = {VIEW("\1k"), VIEW("\2vv")}, bad = {VIEW("\2k"), VIEW("\2vv")};
+    seqfile_writer *writer = open_writer(uncompressed);
+    assert_fails(seqfile_writer_append_values(writer, keys, values, 3, &test_error),
+                 SEQFILE_ERROR_ARGUMENT, "value");
+    assert_fails(
+        seqfile_writer_append_records(writer, (seqfile_record[]){good, bad, good}, 3, &test_error),
+        SEQFILE_ERROR_ARGUMENT, "key");
+    finish_writer(writer);
+    expect_file(PLAIN_HEADER_SIZE, VIEW(RECORD RECORD));
+}
+
+static seqfile_status copy_from(seqfile_view file, bool keys_only, seqfile_writer *writer) {
+    seqfile_reader *reader = open_bytes(file, &(seqfile_reader_options){.keys_only = keys_only});
+    seqfile_status status = seqfile_writer_copy(writer, reader, 0, &test_error);
+    seqfile_reader_free(reader);
+    return status;
+}
+
+static void a_copy_needs_whole_records_of_the_same_classes(void **state) {
+    (void)state;
+    seqfile_writer *writer = open_writer(uncompressed);
+    assert_fails(copy_from(VIEW(PLAIN_HEADER RECORD), true, writer), SEQFILE_ERROR_ARGUMENT,
+                 "only keys");
+    assert_fails(copy_from(VIEW("SEQ\6\1a\1b\0\0\0\0\0\0" HASH RECORD), false, writer),
+                 SEQFILE_ERROR_ARGUMENT, "memory: its classes are a and b");
+    assert_ok(copy_from(VIEW(PLAIN_HEADER RECORD), false, writer));
+    finish_writer(writer);
+    expect_file(PLAIN_HEADER_SIZE, VIEW(RECORD));
+}
+
+static void a_copy_gives_a_stream_to_an_empty_value_that_had_none(void **state) {
+    (void)state;
+#define NULLS_HEADER "SEQ\6" TEXT_NAME "\x21" SEQFILE_CLASS_NULL "\1\0" DEFLATE_NAME "\0\0\0\0" HASH
+    seqfile_writer *writer =
+        open_writer((seqfile_writer_options){.value_class = "null",
+                                             .layout = SEQFILE_LAYOUT_RECORD,
+                                             .sync_hash = uncompressed.sync_hash});
+    assert_ok(copy_from(VIEW(NULLS_HEADER "\0\0\0\2\0\0\0\2\1k"), false, writer));
+    finish_writer(writer);
+    expect_file(0, VIEW(NULLS_HEADER "\0\0\0\x0a\0\0\0\2\1k\x78\x9c\3\0\0\0\0\1"));
 }
 
 int main(void) {
@@ -154,6 +218,10 @@ int main(void) {
         in_scratch_folder(a_refused_record_leaves_the_writer_usable),
         in_scratch_folder(records_of_no_bytes_survive_every_form),
         in_scratch_folder(bad_options_create_nothing),
+        in_scratch_folder(a_record_that_would_read_as_zeros_is_refused),
+        in_scratch_folder(a_batch_stops_at_its_first_bad_record),
+        in_scratch_folder(a_copy_needs_whole_records_of_the_same_classes),
+        in_scratch_folder(a_copy_gives_a_stream_to_an_empty_value_that_had_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
