@@ -1,6 +1,8 @@
 #include "tar/libarchive.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct archive_functions libarchive;
@@ -13,7 +15,22 @@ static bool find(void *library, const char *name, void *pointer) {
 
 #define AND_FIND(name) &&find(library, "archive_" #name, &libarchive.name)
 
+static void (*discard_output)(void *context);
+static void *output;
+
+void on_archive_exit(void (*discard)(void *context), void *context) {
+    discard_output = discard;
+    output = context;
+}
+
+static void leave(void) {
+    if (discard_output)
+        discard_output(output);
+}
+
 seqfile_status load_libarchive(seqfile_error *error) {
+    if (atexit(leave) != 0)
+        return seqfile_error_set(error, SEQFILE_ERROR_MEMORY, "out of memory");
     void *library = dlopen("libarchive.so.13", RTLD_LAZY);
     if (library ARCHIVE_FUNCTIONS(AND_FIND))
         return SEQFILE_OK;
@@ -27,8 +44,12 @@ seqfile_status archive_failure(struct archive *archive, const seqfile_error *cal
         *error = *callback_error;
         return error->status;
     }
-    const char *cause = archive ? libarchive.error_string(archive) : "out of memory";
-    seqfile_error_set(error, archive ? status : SEQFILE_ERROR_MEMORY, "tar: %s",
-                      cause ? cause : "the archive is damaged");
+    /* Of some allocations that fail, libarchive keeps no record. */
+    if (!archive || errno == ENOMEM) {
+        seqfile_error_set(error, SEQFILE_ERROR_MEMORY, "out of memory");
+    } else {
+        const char *cause = libarchive.error_string(archive);
+        seqfile_error_set(error, status, "tar: %s", cause ? cause : "the archive is damaged");
+    }
     return seqfile_error_locate(error, path, SEQFILE_UNKNOWN);
 }

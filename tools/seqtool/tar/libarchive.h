@@ -15,8 +15,10 @@
     X(read_support_filter_xz)        \
     X(read_support_format_tar)       \
     X(read_set_format_option)        \
-    X(read_open)                     \
-    X(read_next_header)              \
+    X(read_set_read_callback)        \
+    X(read_set_callback_data)        \
+    X(read_open1)                    \
+    X(read_next_header2)             \
     X(read_header_position)          \
     X(read_data)                     \
     X(write_new)                     \
@@ -43,6 +45,12 @@
 extern struct archive_functions { ARCHIVE_FUNCTIONS(ARCHIVE_POINTER) } libarchive;
 
 seqfile_status load_libarchive(seqfile_error *error);
+
+/*
+ * Where memory for a string runs out, libarchive says so and calls exit(). That then runs `discard`
+ * to remove the unfinished output, until this is called again with NULL.
+ */
+void on_archive_exit(void (*discard)(void *context), void *context);
 
 /* Fails as one of our callbacks did, or else with `status` and what `archive`, or NULL, says. */
 seqfile_status archive_failure(struct archive *archive, const seqfile_error *callback_error,

@@ -9,6 +9,7 @@
 
 typedef struct tar_reader {
     struct archive *archive;
+    struct archive_entry *entry;
     seqfile_source *source;
     uint64_t offset;
     seqfile_buffer input;
@@ -72,8 +73,8 @@ static seqfile_status store_file(tar_reader *self, const char *name, la_int64_t 
                                  seqfile_bytes(content->data, content->size), error);
 }
 
-static seqfile_status take_entry(tar_reader *self, struct archive_entry *entry,
-                                 seqfile_error *error) {
+static seqfile_status take_entry(tar_reader *self, seqfile_error *error) {
+    struct archive_entry *entry = self->entry;
     const char *name = libarchive.entry_pathname(entry);
     if (!name)
         return fail(self, error);
@@ -92,24 +93,31 @@ static seqfile_status take_entry(tar_reader *self, struct archive_entry *entry,
                              : seqfile_error_set(error, SEQFILE_ERROR_MEMORY, "out of memory");
 }
 
-static seqfile_status read_archive(tar_reader *self, seqfile_error *error) {
+/* archive_read_open() and archive_read_next_header() are shorter, but use memory they never got. */
+static seqfile_status open_archive(tar_reader *self, seqfile_error *error) {
     TRY(seqfile_buffer_reserve(&self->input, READ_SIZE, error));
     struct archive *archive = self->archive = libarchive.read_new();
-    if (!archive || libarchive.read_support_format_tar(archive) != ARCHIVE_OK ||
+    if (!archive || !(self->entry = libarchive.entry_new()) ||
+        libarchive.read_support_format_tar(archive) != ARCHIVE_OK ||
         libarchive.read_support_filter_xz(archive) < ARCHIVE_WARN ||
         libarchive.read_set_format_option(archive, "tar", "read_concatenated_archives", "1") !=
-            ARCHIVE_OK)
+            ARCHIVE_OK ||
+        libarchive.read_set_read_callback(archive, read_more) != ARCHIVE_OK ||
+        libarchive.read_set_callback_data(archive, self) != ARCHIVE_OK)
         return fail(self, error);
-    if (libarchive.read_open(archive, self, NULL, read_more, NULL) != ARCHIVE_OK) {
-        fail(self, error);
-        return self->read_error.status
-                   ? error->status
-                   : seqfile_error_wrap(error, "neither a folder nor a tar archive");
-    }
-    struct archive_entry *entry;
+    if (libarchive.read_open1(archive) == ARCHIVE_OK)
+        return SEQFILE_OK;
+    return fail(self, error) == SEQFILE_ERROR_MEMORY || self->read_error.status
+               ? error->status
+               : seqfile_error_wrap(error, "neither a folder nor a tar archive");
+}
+
+static seqfile_status read_archive(tar_reader *self, seqfile_error *error) {
+    TRY(open_archive(self, error));
+    struct archive *archive = self->archive;
     /* A warning is for a name that is no text in this locale; its bytes are kept. */
-    for (int result; (result = libarchive.read_next_header(archive, &entry)) != ARCHIVE_EOF;)
-        TRY(result == ARCHIVE_OK || result == ARCHIVE_WARN ? take_entry(self, entry, error)
+    for (int result; (result = libarchive.read_next_header2(archive, self->entry)) != ARCHIVE_EOF;)
+        TRY(result == ARCHIVE_OK || result == ARCHIVE_WARN ? take_entry(self, error)
                                                            : fail(self, error));
     /* libarchive takes a cut between two entries for the end. */
     if (libarchive.filter_bytes(archive, 0) == libarchive.read_header_position(archive)) {
@@ -117,6 +125,10 @@ static seqfile_status read_archive(tar_reader *self, seqfile_error *error) {
         return seqfile_error_locate(error, seqfile_source_name(self->source), SEQFILE_UNKNOWN);
     }
     return leave_folder(self, "", error);
+}
+
+static void discard(void *writer) {
+    seqfile_writer_free(writer);
 }
 
 seqfile_status pack_tar(const char *path, seqfile_writer *writer, seqfile_skip_handler on_skip,
@@ -127,7 +139,10 @@ seqfile_status pack_tar(const char *path, seqfile_writer *writer, seqfile_skip_h
     /* Our own codecs, since libarchive does not check gzip's checksum. */
     TRY(seqfile_source_decompress(&self.source,
                                   &(seqfile_stream_options){.threads = thread_count()}, error));
+    on_archive_exit(discard, writer);
     seqfile_status status = read_archive(&self, error);
+    on_archive_exit(NULL, NULL);
+    libarchive.entry_free(self.entry);
     libarchive.free(self.archive);
     seqfile_source_free(self.source);
     seqfile_buffer_free(&self.input);

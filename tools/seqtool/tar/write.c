@@ -29,8 +29,7 @@ static la_ssize_t write_more(struct archive *archive, void *context, const void 
 }
 
 static seqfile_status fail(const tar_writer *self, seqfile_error *error) {
-    return archive_failure(self->entry ? self->archive : NULL, &self->write_error, self->path,
-                           SEQFILE_ERROR_IO, error);
+    return archive_failure(self->archive, &self->write_error, self->path, SEQFILE_ERROR_IO, error);
 }
 
 static seqfile_status store(void *context, const char *name, seqfile_view content,
@@ -51,6 +50,7 @@ static seqfile_status write_archive(tar_writer *self, const seqfile_dataset *inp
                                     const char *codec, seqfile_unpack_options options,
                                     seqfile_error *error) {
     TRY(seqfile_sink_open(&self->sink, self->path, output_flags(), error));
+    self->path = seqfile_sink_name(self->sink);
     if (codec) {
         seqfile_sink *sink = self->sink;
         self->sink = NULL;
@@ -74,16 +74,23 @@ static seqfile_status write_archive(tar_writer *self, const seqfile_dataset *inp
                       : seqfile_compressor_finish(self->compressor, error);
 }
 
+static void close_output(void *context) {
+    tar_writer *self = context;
+    seqfile_compressor_free(self->compressor);
+    seqfile_sink_free(self->sink);
+}
+
 seqfile_status unpack_to_tar(const seqfile_dataset *inputs, const char *path, const char *codec,
                              seqfile_unpack_options options, seqfile_error *error) {
     tar_writer self = {.path = path};
     TRY(seqfile_dataset_check_output(inputs, path, error));
     TRY(load_libarchive(error));
+    on_archive_exit(close_output, &self);
     seqfile_status status = write_archive(&self, inputs, codec, options, error);
     self.write_error.status = status;
     libarchive.entry_free(self.entry);
     libarchive.free(self.archive);
-    seqfile_compressor_free(self.compressor);
-    seqfile_sink_free(self.sink);
+    on_archive_exit(NULL, NULL);
+    close_output(&self);
     return status;
 }
