@@ -230,9 +230,12 @@ seqfile_status sqf_hdfs_set_access(const char *url, const sqf_hdfs_status *now,
     sqf_line operation;
     sqf_line_set(&operation, "SETOWNER&group=");
     sqf_line_encode(&operation, old->group, "");
-    bool same_group = strcmp(now->group, old->group) == 0 ||
-                      sqf_hdfs_command("PUT", url, operation.text, error) == SEQFILE_OK;
-    unsigned permission = old->permission & (same_group ? 01777 : 01707);
+    seqfile_status grouped = strcmp(now->group, old->group) == 0
+                                 ? SEQFILE_OK
+                                 : sqf_hdfs_command("PUT", url, operation.text, error);
+    if (grouped == SEQFILE_ERROR_MEMORY) /* which is no refusal of the server's */
+        return grouped;
+    unsigned permission = old->permission & (grouped == SEQFILE_OK ? 01777 : 01707);
     if (permission == now->permission)
         return SEQFILE_OK;
     return sqf_hdfs_command(

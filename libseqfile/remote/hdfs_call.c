@@ -37,8 +37,8 @@ static seqfile_status add_identity(sqf_line *address, const sqf_cluster *cluster
         return SEQFILE_OK;
     struct passwd entry, *login = NULL;
     char strings[4096];
-    if (!user)
-        getpwuid_r(geteuid(), &entry, strings, sizeof strings, &login);
+    if (!user && getpwuid_r(geteuid(), &entry, strings, sizeof strings, &login) == ENOMEM)
+        return sqf_fail_memory(error);
     if (!user && !login)
         return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT,
                         "this user has no name; set HADOOP_USER_NAME");

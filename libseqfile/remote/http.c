@@ -197,6 +197,7 @@ static seqfile_status set_message(sqf_http *http, const sqf_request *request,
 
 seqfile_status sqf_http_begin(sqf_http *http, const sqf_request *request, seqfile_error *error) {
     sqf_http_reset(http);
+    sqf_curl_ran_out(); /* what went before is no failure of this exchange */
     if (!http->easy && !(http->easy = sqf_curl.easy_init()))
         return sqf_fail_memory(error);
     sqf_patience patience;
@@ -208,7 +209,7 @@ seqfile_status sqf_http_begin(sqf_http *http, const sqf_request *request, seqfil
     SQF_TRY(set_transport(http, error));
     SQF_TRY(set_security(http, request, error));
     SQF_TRY(set_message(http, request, error));
-    if (sqf_curl.multi_add_handle(http->multi, http->easy) != CURLM_OK)
+    if (sqf_curl_ran_out() || sqf_curl.multi_add_handle(http->multi, http->easy) != CURLM_OK)
         return sqf_fail_memory(error);
     return SEQFILE_OK;
 }
@@ -250,7 +251,9 @@ static seqfile_status step(sqf_http *http, seqfile_error *error) {
         sqf_curl.easy_pause(http->easy, CURLPAUSE_CONT);
     }
     int count;
-    if (sqf_curl.multi_perform(http->multi, &count) != CURLM_OK || http->exchange.out_of_memory)
+    CURLMcode code = sqf_curl.multi_perform(http->multi, &count);
+    http->exchange.out_of_memory |= sqf_curl_ran_out();
+    if (code != CURLM_OK || http->exchange.out_of_memory)
         return sqf_fail_memory(error);
     const CURLMsg *message = sqf_curl.multi_info_read(http->multi, &count);
     if (message) {
@@ -275,7 +278,10 @@ static seqfile_status advance(sqf_http *http, seqfile_error *error) {
             SQF_TRY(sqf_check_interrupt(error));
         if (silence > exchange->timeout)
             return SQF_FAIL_TRANSIENT(error, "the server was silent for %g s", exchange->timeout);
-        if (sqf_curl.multi_poll(http->multi, NULL, 0, POLL_MS, NULL) != CURLM_OK)
+        CURLMcode code = sqf_curl.multi_poll(http->multi, NULL, 0, POLL_MS, NULL);
+        if (code == CURLM_OUT_OF_MEMORY)
+            return sqf_fail_memory(error);
+        if (code != CURLM_OK)
             return SQF_FAIL(error, SEQFILE_ERROR_IO, "cannot wait for the server");
     }
 }

@@ -10,7 +10,7 @@
 #include <curl/curl.h>
 
 #define SQF_CURL_FUNCTIONS(X) \
-    X(global_init)            \
+    X(global_init_mem)        \
     X(easy_init)              \
     X(easy_cleanup)           \
     X(easy_reset)             \
@@ -34,5 +34,11 @@
 extern struct sqf_curl_functions { SQF_CURL_FUNCTIONS(SQF_CURL_POINTER) } sqf_curl;
 
 SEQFILE_MUST_CHECK seqfile_status sqf_curl_load(seqfile_error *error);
+
+/*
+ * Whether an allocation of libcurl's has failed on this thread since the last time that this was
+ * asked. libcurl itself passes over some, and goes on with a wrong signature or without a redirect.
+ */
+bool sqf_curl_ran_out(void);
 
 #endif
