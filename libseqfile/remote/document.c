@@ -153,24 +153,3 @@ seqfile_status sqf_json_parse(seqfile_view document, sqf_field_visitor visit, vo
     seqfile_buffer_free(&self.text);
     return status;
 }
-
-typedef struct search {
-    const char *path;
-    char *text;
-    size_t capacity;
-} search;
-
-static seqfile_status copy_match(void *context, const char *path, const char *text,
-                                 seqfile_error *error) {
-    (void)error;
-    const search *wanted = context;
-    if (strcmp(path, wanted->path) == 0)
-        snprintf(wanted->text, wanted->capacity, "%s", text);
-    return SEQFILE_OK;
-}
-
-seqfile_status sqf_document_find(sqf_document_parser parse, seqfile_view document, const char *path,
-                                 char *text, size_t capacity, seqfile_error *error) {
-    *text = '\0';
-    return parse(document, copy_match, &(search){path, text, capacity}, error);
-}

@@ -11,19 +11,10 @@
 typedef seqfile_status (*sqf_field_visitor)(void *context, const char *path, const char *text,
                                             seqfile_error *error);
 
-typedef seqfile_status (*sqf_document_parser)(seqfile_view document, sqf_field_visitor visit,
-                                              void *context, seqfile_error *error);
-
 /* A malformed document, which may be a response cut short, is a transient failure. */
 SEQFILE_MUST_CHECK seqfile_status sqf_xml_parse(seqfile_view document, sqf_field_visitor visit,
                                                 void *context, seqfile_error *error);
 SEQFILE_MUST_CHECK seqfile_status sqf_json_parse(seqfile_view document, sqf_field_visitor visit,
                                                  void *context, seqfile_error *error);
-
-/* Copies as much as fits of the field at `path`; "" if there is none. */
-SEQFILE_MUST_CHECK seqfile_status sqf_document_find(sqf_document_parser parse,
-                                                    seqfile_view document, const char *path,
-                                                    char *text, size_t capacity,
-                                                    seqfile_error *error);
 
 #endif

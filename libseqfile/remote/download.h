@@ -2,17 +2,9 @@
 #ifndef SQF_REMOTE_DOWNLOAD_H
 #define SQF_REMOTE_DOWNLOAD_H
 
-#include "remote/http.h"
+#include "remote/remote_file.h"
 
 #include <seqfile/storage.h>
-
-/* What has been learnt of a file, by which to tell that it has changed. */
-typedef struct sqf_remote_file {
-    const char *url;
-    bool seen;
-    uint64_t size; /* or SEQFILE_UNKNOWN */
-    char version[256];
-} sqf_remote_file;
 
 typedef struct sqf_protocol {
     /*
@@ -34,16 +26,5 @@ SEQFILE_MUST_CHECK seqfile_status sqf_download_open(seqfile_source **source, con
 SEQFILE_MUST_CHECK seqfile_status sqf_download_measure(uint64_t *size, const char *url,
                                                        const sqf_protocol *protocol,
                                                        seqfile_error *error);
-
-/* Keeps the first size and version that it is told, and fails if told another version. */
-SEQFILE_MUST_CHECK seqfile_status sqf_remote_file_note(sqf_remote_file *file, uint64_t size,
-                                                       const char *version, seqfile_error *error);
-
-/* Whether the code is one that a Range header may get: 200, 206 or 416. */
-bool sqf_is_range_response(const sqf_http *http);
-/* Finishes sqf_protocol.fetch, given such a response. */
-SEQFILE_MUST_CHECK seqfile_status sqf_accept_range_response(sqf_http *http, sqf_remote_file *file,
-                                                            seqfile_split *range,
-                                                            seqfile_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "remote/document.h"
-#include "remote/url.h"
+#include "remote/line.h"
 
 #include <seqfile/storage.h>
 

@@ -43,5 +43,7 @@ struct sqf_http {
 
 /* Ends the exchange wherever it stands. */
 void sqf_http_reset(sqf_http *http);
+/* Gives a read that is under way as much of `data` as it has room for. */
+size_t sqf_exchange_hand_over(sqf_exchange *exchange, const void *data, size_t size);
 
 #endif

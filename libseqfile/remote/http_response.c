@@ -36,7 +36,7 @@ seqfile_status sqf_http_follow(sqf_http *http, sqf_line *url, seqfile_error *err
     sqf_curl.easy_getinfo(http->easy, CURLINFO_REDIRECT_URL, &target);
     if (!target || !sqf_url_is_http(target))
         return SQF_FAIL(error, SEQFILE_ERROR_IO, "the server redirects, but not to an HTTP URL");
-    if (strncasecmp(url->text, "https:", strlen("https:")) == 0 && !sqf_url_is_https(target))
+    if (sqf_url_is_https(url->text) && !sqf_url_is_https(target))
         return SQF_FAIL(error, SEQFILE_ERROR_IO, "the server redirects from HTTPS to plain HTTP");
     sqf_line_set(url, "%s", target);
     return SEQFILE_OK;

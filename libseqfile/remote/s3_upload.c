@@ -45,6 +45,15 @@ static seqfile_status add_xml(upload *self, const char *xml, seqfile_error *erro
     return sqf_append(&self->manifest, xml, strlen(xml), error);
 }
 
+static seqfile_status on_start_field(void *context, const char *path, const char *text,
+                                     seqfile_error *error) {
+    (void)error;
+    upload *self = context;
+    if (strcmp(path, "/InitiateMultipartUploadResult/UploadId") == 0)
+        snprintf(self->id, sizeof self->id, "%s", text);
+    return SEQFILE_OK;
+}
+
 static seqfile_status start_multipart(upload *self, seqfile_error *error) {
     sqf_line query;
     sqf_line_set(&query, "uploads=");
@@ -53,8 +62,7 @@ static seqfile_status start_multipart(upload *self, seqfile_error *error) {
                         .request = {.method = "POST", .headers = {CONTENT_TYPE, self->tag}}};
     seqfile_view answer;
     SQF_TRY(sqf_s3_perform(self->http, &call, &answer, error));
-    SQF_TRY(sqf_document_find(sqf_xml_parse, answer, "/InitiateMultipartUploadResult/UploadId",
-                              self->id, sizeof self->id, error));
+    SQF_TRY(sqf_xml_parse(answer, on_start_field, self, error));
     if (!*self->id)
         return SQF_FAIL(error, SEQFILE_ERROR_IO, "the server gives the upload no ID");
     return add_xml(self, "<CompleteMultipartUpload>", error);

@@ -3,67 +3,9 @@
 #include "base/error.h"
 #include "base/utf8.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define UNRESERVED "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~"
-
-__attribute__((format(printf, 2, 0))) static void add(sqf_line *line, const char *format,
-                                                      va_list arguments) {
-    size_t room = sizeof line->text - line->size;
-    size_t size = (size_t)vsnprintf(line->text + line->size, room, format, arguments);
-    if (size < room)
-        line->size += size;
-    else
-        line->overflowed = true;
-}
-
-const char *sqf_line_set(sqf_line *line, const char *format, ...) {
-    line->size = 0;
-    line->overflowed = false;
-    va_list arguments;
-    va_start(arguments, format);
-    add(line, format, arguments);
-    va_end(arguments);
-    return line->text;
-}
-
-const char *sqf_line_add(sqf_line *line, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add(line, format, arguments);
-    va_end(arguments);
-    return line->text;
-}
-
-const char *sqf_line_encode(sqf_line *line, const char *text, const char *kept) {
-    for (; *text; text++) {
-        if (strchr(UNRESERVED, *text) || strchr(kept, *text))
-            sqf_line_add(line, "%c", *text);
-        else
-            sqf_line_add(line, "%%%02X", (unsigned char)*text);
-    }
-    return line->text;
-}
-
-const char *sqf_line_encode_path(sqf_line *line, const char *path, const char *kept) {
-    sqf_line tidy = {0};
-    for (size_t size; *(path += strspn(path, "/")); path += size) {
-        size = strcspn(path, "/");
-        if (size == 2 && memcmp(path, "..", 2) == 0) {
-            const char *slash = memrchr(tidy.text, '/', tidy.size);
-            tidy.size = slash ? (size_t)(slash - tidy.text) : 0;
-            tidy.text[tidy.size] = '\0';
-        } else if (size > 1 || *path != '.') {
-            sqf_line_add(&tidy, "%s%.*s", tidy.size ? "/" : "", (int)size, path);
-        }
-    }
-    line->overflowed |= tidy.overflowed;
-    return sqf_line_encode(line, tidy.text, kept);
-}
 
 static bool is_utf8(const char *text) {
     size_t left = strlen(text);
@@ -85,7 +27,7 @@ seqfile_status sqf_url_parse(sqf_url *url, const char *text, const char *instead
     const char *authority = text + scheme_size + strlen(":");
     authority += authority[1] == '/' ? strlen("//") : 0;
     size_t size = strcspn(authority, "/");
-    if (size >= sizeof url->authority || strspn(authority, UNRESERVED ":[]") != size)
+    if (size >= sizeof url->authority || strspn(authority, SQF_UNRESERVED ":[]") != size)
         return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "not a valid host or bucket name");
     memcpy(url->authority, authority, size);
     url->path = authority + size + (authority[size] == '/');

@@ -139,22 +139,29 @@ static void hdfs_keeps_one_cluster_from_another(void **state) {
     refuse_hdfs("hdfs://new.example/f", SEQFILE_ERROR_IO, "core-site.xml: bad XML on line 2");
 }
 
+static seqfile_status count_match(void *count, const char *path, const char *text,
+                                  seqfile_error *error) {
+    (void)error;
+    *(size_t *)count += strcmp(path, "/a/b") == 0 && strcmp(text, "é&") == 0;
+    return SEQFILE_OK;
+}
+
 static void no_prefix_of_a_document_passes_for_all_of_it(void **state) {
     (void)state;
     static const struct {
-        sqf_document_parser parse;
+        __typeof__(sqf_xml_parse) *parse;
         const char *text;
     } documents[] = {{sqf_json_parse, "{\"x\":{\"b\":1},\"a\":[{\"c\":null,\"b\":\"\\u00e9&\"}]}"},
                      {sqf_xml_parse, " <?xml version='1.0'?><a><c/><b>&#233;&amp;</b></a>"}};
     for (size_t i = 0; i < COUNT_OF(documents); i++) {
-        char found[8];
-        size_t whole = strlen(documents[i].text);
-        for (size_t size = 0; size <= whole; size++)
-            assert_int_equal(sqf_document_find(documents[i].parse,
-                                               seqfile_view_of(documents[i].text, size), "/a/b",
-                                               found, sizeof found, &test_error),
+        size_t whole = strlen(documents[i].text), matches = 0;
+        for (size_t size = 0; size <= whole; size++) {
+            matches = 0;
+            seqfile_view prefix = seqfile_view_of(documents[i].text, size);
+            assert_int_equal(documents[i].parse(prefix, count_match, &matches, &test_error),
                              size < whole ? SEQFILE_ERROR_IO : SEQFILE_OK);
-        assert_string_equal(found, "é&");
+        }
+        assert_int_equal(matches, 1);
     }
 }
 
