@@ -82,7 +82,8 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_writer_append_records(
 /*
  * Appends all that `reader` has left, which must have the same classes. Everything is decoded and
  * checked; but where layout and codec agree, compressed values, and blocks that decode to
- * `reuse_from` bytes or more, are written as they were stored. SEQFILE_UNKNOWN reuses nothing.
+ * `reuse_from` bytes or more, are written as they were stored. Under another codec, such a block
+ * stays one block unless it is twice the writer's block size. SEQFILE_UNKNOWN reuses nothing.
  */
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_writer_copy(seqfile_writer *writer,
                                                                   seqfile_reader *reader,

@@ -1,6 +1,6 @@
 /*
- * No deadlock is possible: `work` waits for nothing of this pipeline's, and the owner sleeps only
- * while another thread is working on the very job that it wants.
+ * No deadlock is possible: no step waits for anything of this pipeline's, and the owner sleeps only
+ * while another thread is working on the very job that it wants, or concluding that.
  */
 #include "base/pipeline.h"
 
@@ -18,7 +18,8 @@
 typedef struct slot {
     void *job;
     uint64_t bytes;
-    bool done; /* under the lock */
+    bool worked; /* these two under the lock */
+    bool done;
 } slot;
 
 typedef struct worker {
@@ -48,8 +49,10 @@ struct sqf_pipeline {
     pthread_mutex_t lock;
     pthread_cond_t work_arrived;
     pthread_cond_t work_done;
+    size_t concluded;
     size_t claimed;
     size_t submitted;
+    bool concluding;
     bool stopping;
 };
 
@@ -69,14 +72,38 @@ static slot *slot_of(const sqf_pipeline *pipeline, size_t number) {
     return &pipeline->ring[number % pipeline->capacity];
 }
 
-/* Called with the lock, which it lets go while working. */
+static void mark_done(sqf_pipeline *pipeline, slot *finished) {
+    finished->done = true;
+    pthread_cond_signal(&pipeline->work_done);
+}
+
+/* These two are called with the lock, and let it go during each step. */
+
+static void conclude_in_order(sqf_pipeline *pipeline) {
+    if (pipeline->concluding) /* that thread will come to this job too */
+        return;
+    pipeline->concluding = true;
+    for (slot *next; !pipeline->stopping && pipeline->concluded < pipeline->claimed &&
+                     (next = slot_of(pipeline, pipeline->concluded))->worked;
+         pipeline->concluded++) {
+        pthread_mutex_unlock(&pipeline->lock);
+        pipeline->stage.conclude(pipeline->context, next->job);
+        pthread_mutex_lock(&pipeline->lock);
+        mark_done(pipeline, next);
+    }
+    pipeline->concluding = false;
+}
+
 static void work_on_next(sqf_pipeline *pipeline, void *scratch) {
     slot *claimed = slot_of(pipeline, pipeline->claimed++);
     pthread_mutex_unlock(&pipeline->lock);
     pipeline->stage.work(pipeline->context, claimed->job, scratch);
     pthread_mutex_lock(&pipeline->lock);
-    claimed->done = true;
-    pthread_cond_signal(&pipeline->work_done);
+    claimed->worked = true;
+    if (pipeline->stage.conclude)
+        conclude_in_order(pipeline);
+    else
+        mark_done(pipeline, claimed);
 }
 
 static void *run_worker(void *argument) {

@@ -24,6 +24,8 @@ typedef struct sqf_stage {
     size_t job_size;
     size_t scratch_size;
     void (*work)(void *context, void *job, void *scratch);
+    /* Optional: follows `work` on any thread, but for one job at a time and in their order. */
+    void (*conclude)(void *context, void *job);
     void (*free_job)(void *job);         /* optional: frees what the job holds */
     void (*free_scratch)(void *scratch); /* optional */
     bool eager; /* even a lone job gets a thread, as the owner has other things to do */
@@ -55,7 +57,7 @@ size_t sqf_pipeline_load(const sqf_pipeline *pipeline);
 /* The scratch of the owner's thread. */
 void *sqf_pipeline_scratch(sqf_pipeline *pipeline);
 
-/* Releases every submitted job, waiting for those under way and skipping the rest. */
+/* Releases every job, waiting for those under way and skipping the rest. Not with `conclude`. */
 void sqf_pipeline_cancel(sqf_pipeline *pipeline);
 
 /* Accepts NULL. */

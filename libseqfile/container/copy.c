@@ -18,6 +18,21 @@ static seqfile_status reuse_block(seqfile_writer *writer, const seqfile_reader *
                               run->end - run->start, error);
 }
 
+/* Spares the calling thread a step for each record. */
+static seqfile_status recompress_block(seqfile_writer *writer, const seqfile_reader *reader,
+                                       seqfile_error *error) {
+    const sqf_run *run = reader->run;
+    sqf_writer_close_parcel(writer);
+    SQF_TRY(sqf_writer_open_parcel(writer, error));
+    for (size_t i = 0; i < SQF_SECTION_COUNT; i++)
+        SQF_TRY(sqf_append(&writer->parcel->plain[i],
+                           reader->piece->decoded.data + run->block.starts[i], run->block.sizes[i],
+                           error));
+    writer->parcel->count = run->frame.count;
+    sqf_writer_close_parcel(writer);
+    return SEQFILE_OK;
+}
+
 static seqfile_status reuse_values(seqfile_writer *writer, const seqfile_batch *batch,
                                    seqfile_error *error) {
     for (const seqfile_record *record = batch->records; record < batch->records + batch->count;
@@ -35,27 +50,44 @@ static seqfile_status reuse_values(seqfile_writer *writer, const seqfile_batch *
     return SEQFILE_OK;
 }
 
+/* Whether the block that the reader has just begun goes to the output as one. */
+static bool keeps_block(const seqfile_writer *writer, const seqfile_reader *reader,
+                        uint64_t reuse_from) {
+    const seqfile_header *from = &reader->header.view, *to = &writer->header.view;
+    if (from->layout != SEQFILE_LAYOUT_BLOCK || to->layout != SEQFILE_LAYOUT_BLOCK)
+        return false;
+    const sqf_block *block = &reader->run->block;
+    uint64_t size = block->key_bytes + block->value_bytes;
+    return !block->irregular && size >= reuse_from &&
+           (from->codec == to->codec || size < 2 * writer->parcel_size);
+}
+
+static seqfile_status copy_block(seqfile_writer *writer, seqfile_reader *reader,
+                                 seqfile_batch *batch, seqfile_error *error) {
+    while (!reader->piece->fits_types && reader->piece->next < reader->run->last) {
+        SQF_TRY(seqfile_reader_next_batch(reader, batch, error));
+        SQF_TRY(sqf_reader_check(reader, batch, &(size_t){0}, error));
+    }
+    sqf_reader_pass_block(reader);
+    return batch->header->codec == writer->header.view.codec
+               ? reuse_block(writer, reader, error)
+               : recompress_block(writer, reader, error);
+}
+
 static seqfile_status copy_batches(seqfile_writer *writer, seqfile_reader *reader,
                                    uint64_t reuse_from, seqfile_error *error) {
     const seqfile_header *to = &writer->header.view;
-    bool block_reused = false;
     sqf_reader_check_ahead(reader, false);
     for (;;) {
         seqfile_batch batch;
         SQF_TRY(seqfile_reader_next_batch(reader, &batch, error));
         SQF_TRY(sqf_reader_check(reader, &batch, &(size_t){0}, error));
-        bool alike = batch.header->layout == to->layout && batch.header->codec == to->codec &&
-                     reuse_from != SEQFILE_UNKNOWN;
-        if (batch.after_marker) {
-            const sqf_block *block = &reader->run->block;
-            block_reused = alike && to->layout == SEQFILE_LAYOUT_BLOCK && !block->irregular &&
-                           block->key_bytes + block->value_bytes >= reuse_from;
-            if (block_reused)
-                SQF_TRY(reuse_block(writer, reader, error));
-        }
-        if (alike && to->layout == SEQFILE_LAYOUT_RECORD)
+        if (batch.after_marker && keeps_block(writer, reader, reuse_from))
+            SQF_TRY(copy_block(writer, reader, &batch, error));
+        else if (to->layout == SEQFILE_LAYOUT_RECORD && batch.header->layout == to->layout &&
+                 batch.header->codec == to->codec && reuse_from != SEQFILE_UNKNOWN)
             SQF_TRY(reuse_values(writer, &batch, error));
-        else if (!block_reused || batch.header->layout != SEQFILE_LAYOUT_BLOCK)
+        else
             SQF_TRY(seqfile_writer_append_records(writer, batch.records, batch.count, error));
     }
 }

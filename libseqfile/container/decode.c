@@ -62,6 +62,7 @@ static seqfile_status decode_section(block_decoder *self, sqf_section section, u
                         "they decode to more than the %" PRIu64 " bytes expected", most);
     SQF_TRY(status);
     *plain = seqfile_view_of(out->data + start, out->size - start);
+    self->block->sizes[section] = plain->size;
     self->room -= plain->size;
     return SEQFILE_OK;
 }

@@ -28,6 +28,7 @@ typedef struct sqf_decoding {
 /* A decoded block, whose lengths are all valid and add up to its keys and values. */
 typedef struct sqf_block {
     size_t starts[SQF_SECTION_COUNT]; /* in `out` */
+    size_t sizes[SQF_SECTION_COUNT];
     uint64_t key_bytes;
     uint64_t value_bytes;
     bool irregular; /* stored in a way that not every reader takes */

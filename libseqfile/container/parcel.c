@@ -66,16 +66,6 @@ static void free_parcel(void *job) {
     }
 }
 
-seqfile_status sqf_writer_start_pipeline(seqfile_writer *writer, unsigned threads,
-                                         seqfile_error *error) {
-    static const sqf_stage stage = {.job_size = sizeof(sqf_parcel),
-                                    .scratch_size = sizeof(sqf_coder),
-                                    .work = work,
-                                    .free_job = free_parcel,
-                                    .free_scratch = sqf_coder_free_scratch};
-    return sqf_pipeline_create(&writer->pipeline, &stage, writer, threads, error);
-}
-
 seqfile_status sqf_writer_put_marker(seqfile_writer *writer, seqfile_error *error) {
     sqf_marker marker = sqf_marker_of(&writer->header.view);
     if (writer->marker_end != sqf_sink_position(writer->sink))
@@ -117,12 +107,34 @@ static seqfile_status put_records(seqfile_writer *writer, const sqf_parcel *parc
     return parcel->marker_follows ? sqf_writer_put_marker(writer, error) : SEQFILE_OK;
 }
 
-static seqfile_status put_oldest(seqfile_writer *writer, seqfile_error *error) {
+static void put_parcel(void *context, void *job) {
+    seqfile_writer *writer = context;
+    sqf_parcel *parcel = job;
+    if (writer->halted)
+        return;
+    if (parcel->failure.status == SEQFILE_OK)
+        parcel->failure.status = writer->header.view.layout == SEQFILE_LAYOUT_BLOCK
+                                     ? put_block(writer, parcel, &parcel->failure)
+                                     : put_records(writer, parcel, &parcel->failure);
+    writer->halted = parcel->failure.status != SEQFILE_OK;
+}
+
+seqfile_status sqf_writer_start_pipeline(seqfile_writer *writer, unsigned threads,
+                                         seqfile_error *error) {
+    sqf_stage stage = {.job_size = sizeof(sqf_parcel),
+                       .scratch_size = sizeof(sqf_coder),
+                       .work = work,
+                       .conclude = writer->owns_storage ? put_parcel : NULL,
+                       .free_job = free_parcel,
+                       .free_scratch = sqf_coder_free_scratch};
+    return sqf_pipeline_create(&writer->pipeline, &stage, writer, threads, error);
+}
+
+static seqfile_status retire_oldest(seqfile_writer *writer, seqfile_error *error) {
     sqf_parcel *parcel = sqf_pipeline_oldest(writer->pipeline);
+    if (!writer->owns_storage)
+        put_parcel(writer, parcel);
     SQF_TRY(sqf_repeat(&parcel->failure, error));
-    SQF_TRY(writer->header.view.layout == SEQFILE_LAYOUT_BLOCK
-                ? put_block(writer, parcel, error)
-                : put_records(writer, parcel, error));
     for (size_t i = 0; i < SQF_SECTION_COUNT; i++) {
         sqf_buffer_recycle(&parcel->plain[i]);
         sqf_buffer_recycle(&parcel->stored[i]);
@@ -135,7 +147,7 @@ static seqfile_status put_oldest(seqfile_writer *writer, seqfile_error *error) {
 
 seqfile_status sqf_writer_open_parcel(seqfile_writer *writer, seqfile_error *error) {
     while (!(writer->parcel = sqf_pipeline_vacant(writer->pipeline)))
-        SQF_TRY(put_oldest(writer, error));
+        SQF_TRY(retire_oldest(writer, error));
     return SEQFILE_OK;
 }
 
@@ -149,6 +161,6 @@ void sqf_writer_close_parcel(seqfile_writer *writer) {
 
 seqfile_status sqf_writer_drain(seqfile_writer *writer, seqfile_error *error) {
     while (sqf_pipeline_load(writer->pipeline))
-        SQF_TRY(put_oldest(writer, error));
+        SQF_TRY(retire_oldest(writer, error));
     return SEQFILE_OK;
 }

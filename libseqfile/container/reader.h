@@ -42,6 +42,9 @@ static inline const char *sqf_reader_path(const seqfile_reader *reader) {
 /* Makes `reader->piece` one with records or output to hand out, or returns SEQFILE_END. */
 SEQFILE_MUST_CHECK seqfile_status sqf_reader_advance(seqfile_reader *reader, seqfile_error *error);
 
+/* Passes over what is left of the block that the last batch came from. */
+void sqf_reader_pass_block(seqfile_reader *reader);
+
 /* Drops all that was read ahead, and goes on from `position`. */
 void sqf_reader_restart(seqfile_reader *reader, uint64_t position);
 

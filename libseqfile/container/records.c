@@ -18,6 +18,13 @@ static seqfile_status load_batch(seqfile_reader *reader, seqfile_error *error) {
     return SEQFILE_OK;
 }
 
+void sqf_reader_pass_block(seqfile_reader *reader) {
+    sqf_piece *piece = reader->piece;
+    piece->next_run += piece->next < reader->run->last;
+    piece->next = reader->run->last;
+    reader->position = piece->offset + reader->run->end;
+}
+
 static size_t index_of_next(const seqfile_reader *reader) {
     return reader->next ? (size_t)(reader->next - reader->batch.records) : 0;
 }

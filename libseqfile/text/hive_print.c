@@ -147,14 +147,20 @@ static void print_binary(sqf_pen *pen, seqfile_view field) {
     sqf_print_json_base64(pen, size == SIZE_MAX ? field : seqfile_view_of(bytes, size));
 }
 
+/* Zeros past the column's scale go, as in Hive. Other digits stay, though Hive would round them. */
+static bool print_decimal(sqf_pen *pen, const sqf_hive_column *column, seqfile_view field) {
+    sqf_decimal decimal;
+    return sqf_parse_decimal(trimmed_as_in_java(field), &decimal) &&
+           (sqf_hive_print_decimal(pen, &decimal, MOST_PRINTED_DIGITS, column->scale) ||
+            sqf_hive_print_decimal(pen, &decimal, MOST_PRINTED_DIGITS, MOST_PRINTED_DIGITS));
+}
+
 /* Prints nothing, and returns false, if the field is not of the column's type. */
 static bool print_simple(sqf_pen *pen, const sqf_hive_column *column, seqfile_view field) {
-    sqf_decimal decimal;
     if (column->kind == SQF_HIVE_NUMBER)
         return print_number(pen, column->type, field);
     if (column->kind == SQF_HIVE_DECIMAL)
-        return sqf_parse_decimal(trimmed_as_in_java(field), &decimal) &&
-               sqf_hive_print_decimal(pen, &decimal, MOST_PRINTED_DIGITS, MOST_PRINTED_DIGITS);
+        return print_decimal(pen, column, field);
     if (column->kind == SQF_HIVE_BINARY)
         print_binary(pen, field);
     else if (column->kind == SQF_HIVE_STRING || sqf_hive_is_time(column->kind, field))

@@ -1,11 +1,13 @@
 /*
  * Measures a program's serial share: the CPU time that its main thread spends outside the work of
- * parallel pipelines, over the CPU time of all its threads. The linker's --wrap puts this between
- * the library and its pipeline. The result is the last line on stderr.
+ * parallel pipelines, over the CPU time of all its threads. A pipeline's concluding steps are
+ * serial too, but run beside the main thread, so the longer of the two counts. The linker's --wrap
+ * puts this between the library and its pipeline. The result is the last line on stderr.
  */
 #include "base/error.h"
 #include "base/pipeline.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,6 +19,8 @@ typedef struct probe {
 } probe;
 
 static _Thread_local bool on_main_thread;
+
+static atomic_llong concluding_nanoseconds;
 
 /* The main thread's alone. */
 static probe *probes;
@@ -50,6 +54,16 @@ static void timed_work(void *context, void *job, void *scratch) {
     working = false;
 }
 
+static void timed_conclusion(void *context, void *job) {
+    const probe *self = context;
+    double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    self->stage.conclude(self->context, job);
+    double seconds = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+    concluding_nanoseconds += (long long)(seconds * 1e9);
+    if (on_main_thread && !working)
+        excluded_seconds += seconds;
+}
+
 seqfile_status create_probed(sqf_pipeline **pipeline, const sqf_stage *stage, void *context,
                              unsigned threads, seqfile_error *error) {
     if (threads < 2 || !on_main_thread)
@@ -61,6 +75,7 @@ seqfile_status create_probed(sqf_pipeline **pipeline, const sqf_stage *stage, vo
     probes = self;
     sqf_stage timed = *stage;
     timed.work = timed_work;
+    timed.conclude = stage->conclude ? timed_conclusion : NULL;
     return create_pipeline(pipeline, &timed, self, threads, error);
 }
 
@@ -72,5 +87,7 @@ __attribute__((constructor)) static void start_probing(void) {
 
 __attribute__((destructor)) static void report_share(void) {
     double serial = seconds_on(CLOCK_THREAD_CPUTIME_ID) - startup_seconds - excluded_seconds;
+    double concluding = (double)concluding_nanoseconds / 1e9;
+    serial = concluding > serial ? concluding : serial;
     fprintf(stderr, "%f\n", serial / (seconds_on(CLOCK_PROCESS_CPUTIME_ID) - startup_seconds));
 }

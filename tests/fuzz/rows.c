@@ -37,6 +37,7 @@ static const struct {
            "7\1a b\1true\1AAEC\1-1.5E10\1\\N"),
     SAMPLE(AS_HIVE, "d:date,t:timestamp,p:decimal(10,2),c:char(3),v:varchar(2),b:tinyint",
            "2020-02-29\0012020-01-02 03:04:05.678\00112.50\1ab\1xy\1-3"),
+    SAMPLE(AS_HIVE, "p:decimal(10,1)", "12.50"),
     SAMPLE(AS_HIVE | HIVE_ESCAPES,
            "a:array<string>,m:map<int,array<int>>,s:struct<x:int,y:string>,u:uniontype<int,string>",
            "a\\\1\2b\0011\0032\0043\0015\2z\0011\2u"),
