@@ -24,22 +24,22 @@ SQF_INLINE size_t size_of(field from) {
 }
 
 /* The common classes, without a look at the table of types. False for all else. */
-SQF_INLINE bool split_common(seqfile_type type, seqfile_value value, field *out) {
-    seqfile_view bytes = value.as.bytes;
-    int64_t number = value.as.integer;
-    if (value.type == SEQFILE_TYPE_UNKNOWN) {
+SQF_INLINE bool split_common(seqfile_type type, const seqfile_value *value, field *out) {
+    seqfile_view bytes = value->as.bytes;
+    int64_t number = value->as.integer;
+    if (value->type == SEQFILE_TYPE_UNKNOWN) {
         *out = (field){.tail = bytes};
         return sqf_value_fits(type, bytes);
     }
-    if (sqf_value_is_counted(type, &value) && bytes.size <= INT32_MAX) {
+    if (sqf_value_is_counted(type, value) && bytes.size <= INT32_MAX) {
         size_t size = type == SEQFILE_TYPE_TEXT ? sqf_vint_size((int64_t)bytes.size) : 4;
         uint64_t lead = type == SEQFILE_TYPE_TEXT && size > 1 ? sqf_vint_lead(size, false) : 0;
         *out = (field){lead << 56 | (uint64_t)bytes.size << (64 - 8 * size), size, bytes};
         return true;
     }
-    if (!sqf_type_is_integer(value.type)) {
+    if (!sqf_type_is_integer(value->type)) {
         *out = (field){0};
-        return type == SEQFILE_TYPE_NULL && value.type == SEQFILE_TYPE_NULL;
+        return type == SEQFILE_TYPE_NULL && value->type == SEQFILE_TYPE_NULL;
     }
     if (type == SEQFILE_TYPE_LONG) {
         *out = (field){.head = (uint64_t)number, .head_size = 8};
@@ -128,19 +128,21 @@ SQF_INLINE seqfile_status put_record(seqfile_writer *writer, field key, field va
     return SQF_LIKELY(status == SEQFILE_OK) ? status : sqf_writer_settle(writer, status, error);
 }
 
-static seqfile_status split_any(seqfile_type type, seqfile_value value, seqfile_buffer *scratch,
-                                field *out, seqfile_error *error) {
+static seqfile_status split_any(seqfile_type type, const seqfile_value *value,
+                                seqfile_buffer *scratch, field *out, seqfile_error *error) {
     if (split_common(type, value, out))
         return SEQFILE_OK;
     sqf_buffer_recycle(scratch);
-    SQF_TRY(sqf_value_encode(type, value, scratch, error));
+    SQF_TRY(sqf_value_encode(type, *value, scratch, error));
     *out = (field){.tail = sqf_buffer_view(scratch)};
     return SEQFILE_OK;
 }
 
 /* Other classes, unusual sizes and all refusals: kept out of the way of the common case. */
-static __attribute__((noinline)) seqfile_status
-append_rare(seqfile_writer *writer, seqfile_value key, seqfile_value value, seqfile_error *error) {
+static __attribute__((noinline)) seqfile_status append_rare(seqfile_writer *writer,
+                                                            const seqfile_value *key,
+                                                            const seqfile_value *value,
+                                                            seqfile_error *error) {
     const seqfile_header *header = &writer->header.view;
     field key_field, value_field;
     SQF_TRY(sqf_wrapped(split_any(header->key_type, key, &writer->key, &key_field, error), error,
@@ -151,8 +153,8 @@ append_rare(seqfile_writer *writer, seqfile_value key, seqfile_value value, seqf
     return put_record(writer, key_field, value_field, error);
 }
 
-SQF_INLINE seqfile_status append(seqfile_writer *writer, seqfile_value key, seqfile_value value,
-                                 seqfile_error *error) {
+SQF_INLINE seqfile_status append(seqfile_writer *writer, const seqfile_value *key,
+                                 const seqfile_value *value, seqfile_error *error) {
     const seqfile_header *header = &writer->header.view;
     field key_field, value_field;
     if (SQF_LIKELY(split_common(header->key_type, key, &key_field) &&
@@ -166,7 +168,7 @@ SQF_INLINE seqfile_status append(seqfile_writer *writer, seqfile_value key, seqf
 seqfile_status seqfile_writer_append(seqfile_writer *writer, seqfile_value key, seqfile_value value,
                                      seqfile_error *error) {
     SQF_TRY(sqf_repeat(&writer->failure, error));
-    return append(writer, key, value, error);
+    return append(writer, &key, &value, error);
 }
 
 seqfile_status seqfile_writer_append_values(seqfile_writer *writer, const seqfile_value *keys,
@@ -174,7 +176,7 @@ seqfile_status seqfile_writer_append_values(seqfile_writer *writer, const seqfil
                                             seqfile_error *error) {
     SQF_TRY(sqf_repeat(&writer->failure, error));
     for (size_t i = 0; i < count; i++)
-        SQF_TRY(append(writer, keys[i], values[i], error));
+        SQF_TRY(append(writer, &keys[i], &values[i], error));
     return SEQFILE_OK;
 }
 
@@ -184,7 +186,7 @@ seqfile_status seqfile_writer_append_records(seqfile_writer *writer, const seqfi
     for (const seqfile_record *record = records; count--; record++) {
         seqfile_value key = seqfile_serialized(record->key.data, record->key.size);
         seqfile_value value = seqfile_serialized(record->value.data, record->value.size);
-        SQF_TRY(append(writer, key, value, error));
+        SQF_TRY(append(writer, &key, &value, error));
     }
     return SEQFILE_OK;
 }

@@ -178,6 +178,7 @@ static seqfile_status take_records(cut *self, size_t target, uint32_t least, uin
     seqfile_record *first = (seqfile_record *)self->piece->records.data + self->piece->count;
     seqfile_record *record = first;
     while (next < stop) {
+        __builtin_prefetch(next + 512);
         uint32_t size = sqf_load32(next), key_size = sqf_load32(next + 4);
         const uint8_t *key = next + SQF_RECORD_PREFIX_SIZE;
         if (SQF_UNLIKELY(size - least > most - least || key_size > size ||

@@ -35,10 +35,17 @@ uint64_t seqfile_reader_position(const seqfile_reader *reader) {
                : seqfile_batch_offset(&reader->batch, index_of_next(reader));
 }
 
+/* Apart, so that the usual call needs no stack frame. */
+static __attribute__((noinline)) seqfile_status
+next_after_batch(seqfile_reader *reader, seqfile_record *record, seqfile_error *error) {
+    SQF_TRY(load_batch(reader, error));
+    return seqfile_reader_next(reader, record, error);
+}
+
 seqfile_status seqfile_reader_next(seqfile_reader *reader, seqfile_record *record,
                                    seqfile_error *error) {
     if (SQF_UNLIKELY(reader->next == reader->end))
-        SQF_TRY(load_batch(reader, error));
+        return next_after_batch(reader, record, error);
     *record = *reader->next++;
     return SEQFILE_OK;
 }
