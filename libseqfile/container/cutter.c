@@ -11,6 +11,8 @@
 #define BLOCK_READ_AHEAD (16 * SQF_KIB)
 
 #define LAST_RUN_STEP (32 * SQF_KIB)
+#define DEFERRED_RECORD_SIZE (512 * SQF_KIB)
+#define PREFETCH_DISTANCE 512
 
 /* One piece being cut. SEQFILE_END from any step means that there is nothing left to read. */
 typedef struct cut {
@@ -178,7 +180,7 @@ static seqfile_status take_records(cut *self, size_t target, uint32_t least, uin
     seqfile_record *first = (seqfile_record *)self->piece->records.data + self->piece->count;
     seqfile_record *record = first;
     while (next < stop) {
-        __builtin_prefetch(next + 512);
+        __builtin_prefetch(next + PREFETCH_DISTANCE);
         uint32_t size = sqf_load32(next), key_size = sqf_load32(next + 4);
         const uint8_t *key = next + SQF_RECORD_PREFIX_SIZE;
         if (SQF_UNLIKELY(size - least > most - least || key_size > size ||
@@ -263,6 +265,21 @@ static seqfile_status doubt_last_record(cut *self, seqfile_status status) {
     return problem ? take_back(self, self->piece->count - 1, problem) : status;
 }
 
+/* Accepts the record of `size` bytes at `at` unread, if it is large and a marker vouches for it. */
+static seqfile_status defer_record(cut *self, uint64_t size) {
+    const sqf_piece *piece = self->piece;
+    if (size < DEFERRED_RECORD_SIZE || self->cutter->is_wary || !sqf_has_markers(piece->header) ||
+        !can_defer(self, size + SQF_MARKER_SIZE))
+        return SEQFILE_OK;
+    sqf_marker next, marker = sqf_marker_of(piece->header);
+    size_t count;
+    SQF_TRY(seqfile_source_read(piece->source, offset_of(self) + size, &next, sizeof next, &count,
+                                self->error));
+    if (count < sizeof next || memcmp(&next, &marker, sizeof next) != 0)
+        return SEQFILE_OK;
+    return add_run(self, &(sqf_run){.start = self->at, .end = self->at + size}, 1);
+}
+
 static seqfile_status cut_records(cut *self, size_t target) {
     sqf_input *input = &self->cutter->input;
     size_t most_records = target / SQF_RECORD_PREFIX_SIZE + 1;
@@ -277,8 +294,12 @@ static seqfile_status cut_records(cut *self, size_t target) {
             status = sqf_reserve(&input->window, SQF_RECORD_PREFIX_SIZE, self->error);
         if (status == SEQFILE_OK)
             status = walk_records(self, target, &need);
+        if (status == SEQFILE_OK && self->piece->count == 0)
+            status = defer_record(self, need);
     }
     const sqf_piece *piece = self->piece;
+    if (self->at > input->window.size)
+        return status;
     size_t torn =
         self->cutter->is_wary
             ? sqf_find_torn_text(piece->header, (const seqfile_record *)piece->records.data,
@@ -301,6 +322,7 @@ void sqf_cut(sqf_cutter *cutter, sqf_piece *piece, size_t target) {
     if (sqf_failed(status))
         sqf_piece_fail(piece, piece->count, offset_of(&self), self.fault_end);
     piece->size = self.at;
+    cutter->deferred = self.at > cutter->input.window.size;
     if (sqf_input_take(&cutter->input, self.at, &piece->stored, self.error) != SEQFILE_OK)
         sqf_piece_fail(piece, 0, piece->offset, 0);
     cutter->done = status != SEQFILE_OK || piece->fault.error.status != SEQFILE_OK;

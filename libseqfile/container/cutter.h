@@ -12,6 +12,7 @@ typedef struct sqf_cutter {
     bool after_marker; /* no record has come since the marker at `anchor` */
     bool marker_lost;  /* the window starts at a block's count */
     bool is_wary;      /* damage is expected, so slower checks are worth their time */
+    bool deferred;     /* the last piece has bytes left for a worker to read */
     bool done;
 } sqf_cutter;
 

@@ -67,12 +67,17 @@ seqfile_status sqf_input_take(sqf_input *input, size_t size, seqfile_buffer *tak
     sqf_buffer_recycle(taken);
     if (size == 0)
         return SEQFILE_OK;
-    size_t present = sqf_min(size, input->window.size);
-    SQF_TRY(sqf_append(taken, input->window.data + present, input->window.size - present, error));
-    seqfile_buffer rest = *taken;
-    *taken = input->window;
-    taken->size = present;
-    input->window = rest;
+    seqfile_buffer *window = &input->window;
+    if (size > window->size) { /* `taken` has more to hold, so it keeps its own memory */
+        SQF_TRY(sqf_append(taken, window->data, window->size, error));
+        window->size = 0;
+    } else {
+        SQF_TRY(sqf_append(taken, window->data + size, window->size - size, error));
+        seqfile_buffer rest = *taken;
+        *taken = *window;
+        taken->size = size;
+        *window = rest;
+    }
     input->offset += size;
     return SEQFILE_OK;
 }

@@ -25,10 +25,7 @@ bool sqf_input_ready(const sqf_input *input);
 /* Makes the window start at `offset`, keeping what it has from there on. */
 void sqf_input_move(sqf_input *input, uint64_t offset);
 
-/*
- * Moves on by `size` bytes, and swaps those that the window has into `taken`, whose memory becomes
- * the new window.
- */
+/* Moves on by `size` bytes, and puts those that the window has into `taken`, mostly by a swap. */
 SEQFILE_MUST_CHECK seqfile_status sqf_input_take(sqf_input *input, size_t size,
                                                  seqfile_buffer *taken, seqfile_error *error);
 

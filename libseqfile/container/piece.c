@@ -37,21 +37,39 @@ static uint64_t offset_of(const sqf_piece *piece, const uint8_t *stored) {
     return piece->offset + (size_t)(stored - piece->stored.data);
 }
 
-/* Reads what the cutter left of a block, up to the last section that is wanted. */
+/* Reads what the cutter left, which the file was seen to hold, up to `end`. */
+static seqfile_status load_stored(sqf_piece *piece, size_t end, seqfile_error *error) {
+    seqfile_buffer *stored = &piece->stored;
+    if (end <= stored->size)
+        return SEQFILE_OK;
+    SQF_TRY(seqfile_buffer_reserve(stored, end - stored->size + 1, error));
+    SQF_TRY(sqf_source_load(piece->source, piece->offset + stored->size, end - stored->size, stored,
+                            error));
+    if (end > stored->size)
+        return SQF_FAIL(error, SEQFILE_ERROR_TRUNCATED, "the file shrank while it was being read");
+    return SEQFILE_OK;
+}
+
 static seqfile_status load_block(sqf_piece *piece, const sqf_run *run, seqfile_error *error) {
     static const sqf_section last_wanted[] = {[SQF_DEPTH_COUNT] = SQF_KEY_LENGTHS,
                                               [SQF_DEPTH_SIZES] = SQF_VALUE_LENGTHS,
                                               [SQF_DEPTH_KEYS] = SQF_KEYS,
                                               [SQF_DEPTH_ALL] = SQF_VALUES};
     sqf_section last = last_wanted[piece->depth];
-    size_t end = run->start + run->frame.starts[last] + run->frame.sizes[last];
-    seqfile_buffer *stored = &piece->stored;
-    if (end > stored->size)
-        SQF_TRY(sqf_source_load(piece->source, piece->offset + stored->size, end - stored->size,
-                                stored, error));
-    if (end > stored->size)
-        return SQF_FAIL(error, SEQFILE_ERROR_TRUNCATED, "the file shrank while it was being read");
-    return SEQFILE_OK;
+    return load_stored(piece, run->start + run->frame.starts[last] + run->frame.sizes[last], error);
+}
+
+/* Outside the block layout, a piece that lacks bytes is one large record. */
+static void load_record(sqf_piece *piece) {
+    const sqf_run *run = sqf_piece_run(piece, 0);
+    if (piece->depth != SQF_DEPTH_COUNT &&
+        load_stored(piece, run->end, &piece->fault.error) != SEQFILE_OK) {
+        sqf_piece_fail(piece, 0, piece->offset + run->start, 0);
+        return;
+    }
+    const uint8_t *key = piece->stored.data + run->start + SQF_RECORD_PREFIX_SIZE;
+    size_t size = run->end - run->start - SQF_RECORD_PREFIX_SIZE, key_size = sqf_load32(key - 4);
+    records_of(piece)[0] = (seqfile_record){{key, key_size}, {key + key_size, size - key_size}};
 }
 
 static seqfile_status decode_block(sqf_piece *piece, const sqf_decoding *decoding, sqf_run *run,
@@ -109,6 +127,8 @@ void sqf_piece_decode(sqf_piece *piece, sqf_coder *coder, bool urgent) {
     seqfile_layout layout = piece->header->layout;
     bool wants_values = piece->depth == SQF_DEPTH_ALL || piece->depth == SQF_DEPTH_SIZES;
     piece->decoded.size = 0;
+    if (layout != SEQFILE_LAYOUT_BLOCK && piece->count && piece->stored.size < piece->size)
+        load_record(piece);
     if (piece->ready == piece->count)
         return;
     if (layout == SEQFILE_LAYOUT_NONE || (layout == SEQFILE_LAYOUT_RECORD && !wants_values)) {

@@ -46,7 +46,7 @@ typedef struct sqf_piece {
     uint64_t offset;
     uint64_t size; /* in the file */
     uint64_t first_index;
-    seqfile_buffer stored;  /* the end of the last block may be left for decoding to read */
+    seqfile_buffer stored;  /* the end of a last block or lone record may be left to read */
     seqfile_buffer runs;    /* of sqf_run */
     seqfile_buffer records; /* of seqfile_record; not in the block layout */
     uint64_t count;         /* of records before the fault */

@@ -19,7 +19,8 @@ static bool shares_work(const seqfile_reader *reader) {
     bool decodes = layout == SEQFILE_LAYOUT_BLOCK ||
                    (layout == SEQFILE_LAYOUT_RECORD &&
                     (reader->depth == SQF_DEPTH_ALL || reader->depth == SQF_DEPTH_SIZES));
-    return reader->options.threads > 1 && (decodes || reader->steps || reader->checks_types);
+    return reader->options.threads > 1 &&
+           (decodes || reader->steps || reader->checks_types || reader->cutter.deferred);
 }
 
 static void work_on(sqf_piece *piece, sqf_coder *coder, bool urgent) {
