@@ -21,8 +21,8 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_verify_sized(
 /*
  * Decodes all of a SequenceFile, compressed file or text file, and checks its framing, checksums
  * and values of known types. Damage is no failure: it goes into `verdict`, and to the options'
- * `on_damage` if that is set. In a pipe, and in what is no SequenceFile, the first damaged range
- * runs to the end. `options` may be NULL, and must not name a split.
+ * `on_damage` if that is set. In a pipe, and in what is neither a SequenceFile nor bzip2, the first
+ * damaged range runs to the end. `options` may be NULL, and must not name a split.
  */
 static inline SEQFILE_MUST_CHECK seqfile_status seqfile_verify(
     const seqfile_dataset *dataset, const seqfile_file *file, const seqfile_reader_options *options,

@@ -4,6 +4,7 @@
 
 #include <seqfile/dataset.h>
 #include <seqfile/properties.h>
+#include <seqfile/text.h>
 
 /* Part names have five digits, and Hadoop finds a part by sorting them. */
 #define SEQFILE_MAX_PARTS 100000
@@ -30,6 +31,8 @@ typedef struct seqfile_reshape_options {
     /* Order by the keys' serialized bytes, not as Hadoop orders their class. Suits any class. */
     bool raw_order;
     seqfile_output_kind output_kind;
+    /* Optional, for text: the key type, value type and separator count. */
+    const seqfile_format_options *text;
     /* Write a folder of so many parts, split as HashPartitioner does, and _SUCCESS. */
     uint32_t parts;
     /* For the records being sorted or partitioned; 256 MiB. */

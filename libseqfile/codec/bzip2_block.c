@@ -1,5 +1,9 @@
 #include "codec/bzip2_block.h"
 
+#include "storage/source.h"
+
+#define SEARCH_STEP (256 * SQF_KIB)
+
 /* At each of its eight shifts, the magic has whole bytes from its second on. */
 #define MAGIC_BYTE(index, shift) (uint8_t)(SQF_BZ2_BLOCK_MAGIC >> (40 - 8 * (index) + (shift)))
 
@@ -19,6 +23,21 @@ uint64_t sqf_bz2_find_block(seqfile_view bytes, uint64_t bit) {
         }
     }
     return SEQFILE_UNKNOWN;
+}
+
+seqfile_status sqf_bz2_seek_block(seqfile_source *source, uint64_t *offset, seqfile_error *error) {
+    seqfile_buffer bytes = {0};
+    seqfile_status status;
+    uint64_t bit;
+    do {
+        bytes.size = 0;
+        status =
+            sqf_source_load(source, *offset, SEARCH_STEP + SQF_BZ2_MAGIC_BITS / 8, &bytes, error);
+        bit = sqf_bz2_find_block(sqf_buffer_view(&bytes), 0);
+        *offset += bit == SEQFILE_UNKNOWN ? SEARCH_STEP : bit / 8;
+    } while (bit == SEQFILE_UNKNOWN && status == SEQFILE_OK && bytes.size > SEARCH_STEP);
+    seqfile_buffer_free(&bytes);
+    return bit != SEQFILE_UNKNOWN ? SEQFILE_OK : status == SEQFILE_OK ? SEQFILE_END : status;
 }
 
 /* Fills `out` from the front of `stored`, which is not empty, and returns what it holds. */

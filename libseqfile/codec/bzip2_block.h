@@ -2,6 +2,8 @@
 #ifndef SQF_CODEC_BZIP2_BLOCK_H
 #define SQF_CODEC_BZIP2_BLOCK_H
 
+#include <seqfile/storage.h>
+
 #include "codec/libbz2.h"
 
 /* No block is longer: 900,000 codes of 20 bits, and its tables. */
@@ -9,6 +11,10 @@
 
 /* The first bit from `bit` on at which `bytes` hold a block's magic, or SEQFILE_UNKNOWN. */
 uint64_t sqf_bz2_find_block(seqfile_view bytes, uint64_t bit);
+
+/* Moves `*offset` on to the next byte in which such a magic starts, or returns SEQFILE_END. */
+SEQFILE_MUST_CHECK seqfile_status sqf_bz2_seek_block(seqfile_source *source, uint64_t *offset,
+                                                     seqfile_error *error);
 
 /*
  * Replaces `plain` by the content of the block whose magic is `shift` < 8 bits into `stored`, and

@@ -15,9 +15,9 @@ static seqfile_status report_damage(sqf_inspection *self, seqfile_error *error) 
     return self->options.on_damage(self->options.damage_context, &self->damage, error);
 }
 
-static seqfile_status add_damage(void *context, const seqfile_damage *damage,
-                                 seqfile_error *error) {
-    sqf_inspection *self = context;
+seqfile_status sqf_inspection_add(void *inspection, const seqfile_damage *damage,
+                                  seqfile_error *error) {
+    sqf_inspection *self = inspection;
     /* A range of no bytes marks where files were joined, and stays an entry of its own. */
     if (self->has_damage && damage->start <= self->damage.end && damage->start < damage->end &&
         self->damage.start < self->damage.end) {
@@ -45,7 +45,7 @@ static seqfile_status inspect_batch(sqf_inspection *self, const seqfile_reader *
     for (size_t bad = 0; sqf_is_damage(status = sqf_reader_check(reader, batch, &bad, error));
          start = ++bad) {
         seqfile_damage damage = {error->offset, sqf_reader_record_end(reader, batch, bad), error};
-        SQF_TRY(add_damage(self, &damage, error));
+        SQF_TRY(sqf_inspection_add(self, &damage, error));
         SQF_TRY(keep(self, batch->header, batch->records + start, bad - start, error));
     }
     SQF_TRY(status);
@@ -81,8 +81,8 @@ seqfile_status sqf_inspection_end(sqf_inspection *inspection, seqfile_status sta
                                   seqfile_error *error) {
     if (sqf_is_damage(status)) {
         uint64_t start = error->offset == SEQFILE_UNKNOWN ? 0 : error->offset;
-        status =
-            add_damage(inspection, &(seqfile_damage){start, sqf_max(start, size), error}, error);
+        status = sqf_inspection_add(inspection,
+                                    &(seqfile_damage){start, sqf_max(start, size), error}, error);
     }
     return sqf_failed(status) ? status : report_damage(inspection, error);
 }
@@ -93,7 +93,7 @@ seqfile_status sqf_inspect(sqf_inspection *inspection, seqfile_source *source,
     bool skips = seqfile_source_seekable(source);
     seqfile_reader_options options = inspection->options;
     options.keys_only = false;
-    options.on_damage = skips ? add_damage : NULL;
+    options.on_damage = skips ? sqf_inspection_add : NULL;
     options.damage_context = inspection;
     seqfile_reader *reader;
     seqfile_status status = seqfile_reader_open_source(&reader, source, &options, error);

@@ -23,6 +23,10 @@ typedef struct sqf_inspection {
 SEQFILE_MUST_CHECK seqfile_status sqf_inspect(sqf_inspection *inspection, seqfile_source *source,
                                               seqfile_error *error);
 
+/* A seqfile_damage_handler that joins neighbouring ranges before it passes them on. */
+SEQFILE_MUST_CHECK seqfile_status sqf_inspection_add(void *inspection, const seqfile_damage *damage,
+                                                     seqfile_error *error);
+
 /*
  * Ends the inspection of a file of `size` bytes. If `status` is damage, all from its offset on is
  * reported as such; any other failure is passed on.

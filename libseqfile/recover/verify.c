@@ -1,24 +1,69 @@
 #include "base/options.h"
+#include "codec/bzip2_block.h"
 #include "recover/inspect.h"
 #include "storage/source.h"
 
-static seqfile_status verify_text(sqf_inspection *inspection, seqfile_source *source,
-                                  const seqfile_codec *codec, seqfile_error *error) {
+static unsigned source_flags(const sqf_inspection *inspection) {
+    return inspection->options.ignore_crc ? SEQFILE_SOURCE_IGNORE_CRC : 0;
+}
+
+/* Takes `source` over. */
+static seqfile_status count_lines(sqf_inspection *inspection, seqfile_source *source,
+                                  uint64_t offset, seqfile_error *error) {
     const seqfile_reader_options *options = &inspection->options;
-    inspection->verdict->blind_spot =
-        !codec                ? "plain text has no checksums, so neither changes nor cuts can show"
-        : !codec->checksummed ? "this codec has no checksums, so changed bytes may not show"
-                              : NULL;
     seqfile_source_watch(source, options->progress);
-    seqfile_lines_options reading = {.threads = options->threads, .limits = options->limits};
+    seqfile_lines_options reading = {.split = &(seqfile_split){offset, SEQFILE_UNKNOWN},
+                                     .threads = options->threads,
+                                     .limits = options->limits};
     seqfile_lines *lines;
     SQF_TRY(seqfile_lines_open(&lines, source, &reading, error));
     seqfile_line_totals totals;
     seqfile_status status = seqfile_lines_count(lines, &totals, error);
     /* A stream whose checksum fails is in doubt from its start. */
-    inspection->verdict->records = sqf_failed(status) && error->offset == 0 ? 0 : totals.lines;
+    inspection->verdict->records += sqf_failed(status) && error->offset == 0 ? 0 : totals.lines;
     seqfile_lines_free(lines);
     return status;
+}
+
+/* bzip2's blocks decode on their own, so the damage that `error` tells of ends at the next one. */
+static seqfile_status read_past_damage(sqf_inspection *inspection, const char *path,
+                                       seqfile_error *error) {
+    /* The step grows while nothing decodes, or a file of nothing but magics would take hours. */
+    for (uint64_t resumed = 0, step = 1; error->offset != SEQFILE_UNKNOWN;) {
+        seqfile_error cause = *error;
+        uint64_t start = sqf_max(cause.offset, resumed);
+        step = start == resumed ? 2 * step : 1;
+        resumed = start + step;
+        seqfile_source *source;
+        SQF_TRY(seqfile_source_open(&source, path, source_flags(inspection), error));
+        seqfile_status status = sqf_bz2_seek_block(source, &resumed, error);
+        if (status == SEQFILE_OK)
+            status =
+                sqf_inspection_add(inspection, &(seqfile_damage){start, resumed, &cause}, error);
+        if (status != SEQFILE_OK) {
+            seqfile_source_free(source);
+            return status == SEQFILE_END || sqf_is_damage(status) ? sqf_repeat(&cause, error)
+                                                                  : status;
+        }
+        status = count_lines(inspection, source, resumed, error);
+        if (!sqf_is_damage(status))
+            return status;
+    }
+    return error->status;
+}
+
+static seqfile_status verify_text(sqf_inspection *inspection, const seqfile_file *file,
+                                  seqfile_source *source, const seqfile_codec *codec,
+                                  seqfile_error *error) {
+    inspection->verdict->blind_spot =
+        !codec                ? "plain text has no checksums, so neither changes nor cuts can show"
+        : !codec->checksummed ? "this codec has no checksums, so changed bytes may not show"
+                              : NULL;
+    bool can_go_on = codec && codec->splittable && seqfile_source_seekable(source);
+    seqfile_status status = count_lines(inspection, source, 0, error);
+    if (can_go_on && sqf_is_damage(status))
+        status = read_past_damage(inspection, file->path, error);
+    return sqf_inspection_end(inspection, status, file->size, error);
 }
 
 seqfile_status seqfile_verify_sized(const seqfile_dataset *dataset, const seqfile_file *file,
@@ -27,19 +72,16 @@ seqfile_status seqfile_verify_sized(const seqfile_dataset *dataset, const seqfil
     *verdict = (seqfile_verdict){0};
     sqf_inspection inspection = {.verdict = verdict};
     sqf_options_copy(&inspection.options, sizeof inspection.options, options, options_size);
-    unsigned flags = inspection.options.ignore_crc ? SEQFILE_SOURCE_IGNORE_CRC : 0;
     seqfile_source *source;
     seqfile_input input;
-    seqfile_status status = seqfile_dataset_open_file(dataset, file, flags, &source, &input, error);
+    seqfile_status status =
+        seqfile_dataset_open_file(dataset, file, source_flags(&inspection), &source, &input, error);
     if (status != SEQFILE_OK)
         return sqf_inspection_end(&inspection, status, file->size, error);
     bool has_sidecar = sqf_source_is_checked(source);
     verdict->in_lines = input.kind != SEQFILE_INPUT_SEQUENCE_FILE;
-    status =
-        verdict->in_lines
-            ? sqf_inspection_end(&inspection, verify_text(&inspection, source, input.codec, error),
-                                 file->size, error)
-            : sqf_inspect(&inspection, source, error);
+    status = verdict->in_lines ? verify_text(&inspection, file, source, input.codec, error)
+                               : sqf_inspect(&inspection, source, error);
     if (has_sidecar)
         verdict->blind_spot = NULL;
     return status;

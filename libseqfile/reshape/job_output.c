@@ -14,6 +14,12 @@ static const seqfile_codec *text_codec(const sqf_job_output *self) {
 }
 
 static seqfile_status open_text(sqf_job_output *self, const char *path, seqfile_error *error) {
+    const seqfile_codec *named = seqfile_codec_for_path(path), *codec = text_codec(self);
+    if (named && named != codec)
+        return sqf_located(SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT,
+                                    "Hadoop would read this as %s, but it is to be %s", named->name,
+                                    codec ? codec->name : "plain text"),
+                           error, path, SEQFILE_UNKNOWN);
     SQF_TRY(seqfile_sink_open(&self->text, path, sqf_sink_flags(&self->options), error));
     if (!self->options.codec)
         return SEQFILE_OK;
@@ -71,7 +77,13 @@ static seqfile_status turn_to_part(sqf_job_output *self, uint32_t part, seqfile_
 
 seqfile_status sqf_job_output_open(sqf_job_output *output, seqfile_error *error) {
     if (output->kind == SEQFILE_OUTPUT_TEXT) {
-        seqfile_format_options format = {.omit_nulls = true, .limits = output->options.limits};
+        seqfile_format_options given =
+            output->format ? *output->format : (seqfile_format_options){0};
+        seqfile_format_options format = {.key_type = given.key_type,
+                                         .value_type = given.value_type,
+                                         .separator = given.separator,
+                                         .omit_nulls = true,
+                                         .limits = output->options.limits};
         SQF_TRY(seqfile_printer_create(&output->printer, output->header, NULL, &format, error));
     }
     if (output->parts)

@@ -8,13 +8,14 @@
 #include <seqfile/stream.h>
 #include <seqfile/text.h>
 
-/* Starts as zeros but for the first five fields. After a failure it can only be closed. */
+/* Starts as zeros but for the first six fields. After a failure it can only be closed. */
 typedef struct sqf_job_output {
     const char *path;
     seqfile_output_kind kind;
     uint32_t parts; /* 0 for one output and no folder */
     seqfile_writer_options options;
-    const seqfile_header *header; /* of the records */
+    const seqfile_header *header;         /* of the records */
+    const seqfile_format_options *format; /* or NULL */
 
     seqfile_folder *folder;
     uint32_t part;

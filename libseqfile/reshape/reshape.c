@@ -172,6 +172,7 @@ static seqfile_status reshape(reshaping *self, seqfile_error *error) {
         SQF_TRY(inherit_metadata(self, error));
     settle_encoding(self, &self->output.options);
     self->output.kind = self->options.output_kind;
+    self->output.format = self->options.text;
     self->output.parts = self->options.parts;
     self->output.header = self->feed.header;
     SQF_TRY(sqf_job_output_open(&self->output, error));

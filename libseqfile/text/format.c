@@ -1,6 +1,7 @@
 #include "text/format.h"
 
 #include "base/options.h"
+#include "text/transcoder.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,15 @@ static seqfile_status describe(sqf_side *side, const char *title, seqfile_type t
             ? sqf_shape_parse(side->description, &side->shape, &side->nodes, error)
             : SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "it is not UTF-8");
     return status == SEQFILE_OK ? status : seqfile_error_wrap(error, "the %s type", title);
+}
+
+static seqfile_status check_encoding(const seqfile_format_options *options, seqfile_error *error) {
+    if (options->format == SEQFILE_FORMAT_RAW)
+        return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "raw input has no encoding");
+    sqf_transcoder trial = {0};
+    seqfile_status status = sqf_transcoder_open(&trial, options->encoding, error);
+    sqf_transcoder_close(&trial);
+    return status;
 }
 
 static seqfile_status describe_hive(sqf_format_plan *plan, const seqfile_header *header,
@@ -45,6 +55,9 @@ seqfile_status sqf_format_plan_make(sqf_format_plan *plan, const seqfile_header 
         return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "the format is not a seqfile_format");
     if (options->keys_only && options->values_only)
         return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "only keys and only values leaves nothing");
+
+    if (options->encoding)
+        SQF_TRY(check_encoding(options, error));
 
     const char *separator = options->separator ? options->separator : "\t";
     if (!*separator || strpbrk(separator, "\r\n"))

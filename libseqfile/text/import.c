@@ -226,8 +226,6 @@ static seqfile_status check_is_text(const importer *self, seqfile_error *error) 
 
 static seqfile_status open_input(importer *self, seqfile_error *error) {
     const seqfile_format_options *options = &self->plan.options;
-    if (options->encoding && is_raw(self))
-        return SQF_FAIL(error, SEQFILE_ERROR_ARGUMENT, "raw input has no encoding");
     if (options->encoding)
         SQF_TRY(sqf_transcoder_open(&self->transcoder, options->encoding, error));
     if (seqfile_source_size(self->source) != 0)

@@ -63,12 +63,20 @@ static void parse_byte(const option *self, const char *text) {
 const option format_options[] = {
     {"format", 0, "NAME", "text (default) or lines, which escape nothing; jsonl or raw, lossless",
      parse_choice, &format, formats},
+    {0},
+};
+
+const option type_options[] = {
     {"key-type", 0, "TYPE", "text, bytes, int, long, null, ...; a class; or fields: a:int,b:text",
      parse_string, &given.key_type, NULL},
     {"value-type", 0, "TYPE", "the same for values; T? has a null flag and T[] is an array",
      parse_string, &given.value_type, NULL},
     {"separator", 0, "TEXT", "what follows the key in the text format (\\t)", parse_separator, NULL,
      NULL},
+    {0},
+};
+
+const option hive_options[] = {
     {"hive-columns", 0, "LIST", "Hive rows as JSON objects: 'id:bigint,tags:array<string>'",
      parse_string, &given.hive_columns, NULL},
     {"hive-field-delimiter", 0, "C", "FIELDS TERMINATED BY (\\001)", parse_byte,
@@ -82,14 +90,14 @@ const option format_options[] = {
     {0},
 };
 
-/* A mistake in a type or a column list is bad usage, and is best found before any file is read. */
-static void check_descriptions(void) {
+void check_format(const seqfile_format_options *options) {
     const seqfile_header any_file = {.key_type = SEQFILE_TYPE_TEXT,
                                      .value_type = SEQFILE_TYPE_TEXT,
-                                     .value_class = given.value_type};
+                                     .value_class = options->value_type};
     seqfile_printer *printer;
     seqfile_error error;
-    if (seqfile_printer_create(&printer, &any_file, NULL, &given, &error) == SEQFILE_ERROR_ARGUMENT)
+    if (seqfile_printer_create(&printer, &any_file, NULL, options, &error) ==
+        SEQFILE_ERROR_ARGUMENT)
         usage_error("%s", error.cause);
     seqfile_printer_free(printer);
 }
@@ -106,6 +114,6 @@ seqfile_format_options format_options_given(void) {
         usage_error("--separator is for --format text");
     given.limits = input_limits();
     given.threads = thread_count();
-    check_descriptions();
+    check_format(&given);
     return given;
 }

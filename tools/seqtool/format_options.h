@@ -4,10 +4,17 @@
 
 #include "command.h"
 
-/* --format, --key-type, --value-type, --separator, --hive-... */
+/* --format */
 extern const option format_options[];
+/* --key-type, --value-type, --separator */
+extern const option type_options[];
+/* --hive-... */
+extern const option hive_options[];
 
 /* What the command line asks for, limits and threads included. May call usage_error(). */
 seqfile_format_options format_options_given(void);
+
+/* A mistake in a type, a column list or an encoding is bad usage, found before any file is read. */
+void check_format(const seqfile_format_options *options);
 
 #endif

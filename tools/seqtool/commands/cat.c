@@ -209,8 +209,8 @@ const command cat_command = {
                 "seqtool cat -n 10 --format jsonl output/\n"
                 "seqtool cat --format lines flume/ | grep ERROR\n"
                 "seqtool cat --part 3/8 events.seq\n",
-    .options = {cat_options, format_options, range_options, output_options, flatten_options,
-                input_options, report_options},
+    .options = {cat_options, format_options, type_options, hive_options, range_options,
+                output_options, flatten_options, input_options, report_options},
     .min_operands = 1,
     .run = run,
 };

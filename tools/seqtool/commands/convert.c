@@ -1,3 +1,4 @@
+#include "format_options.h"
 #include "inputs.h"
 #include "outputs.h"
 #include "range_options.h"
@@ -16,7 +17,11 @@ static const option convert_options[] = {
 
 static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     seqfile_output_kind kind = is_text ? SEQFILE_OUTPUT_TEXT : SEQFILE_OUTPUT_SEQUENCE;
-    return reshape_operands((seqfile_reshape_options){.output_kind = kind}, count, operands, error);
+    seqfile_format_options text = format_options_given();
+    if (!is_text && (text.key_type || text.value_type || text.separator))
+        usage_error("--key-type, --value-type and --separator need --format text");
+    return reshape_operands((seqfile_reshape_options){.output_kind = kind, .text = &text}, count,
+                            operands, error);
 }
 
 const command convert_command = {
@@ -29,8 +34,8 @@ const command convert_command = {
                "plain unless --codec, -D or the output's extension asks for a codec.\n",
     .examples = "seqtool convert old.seq -o new.seq --codec zstd\n"
                 "seqtool convert counts --format text --codec gzip --parts 4 -o report\n",
-    .options = {output_options, codec_options, layout_options, convert_options, job_options,
-                range_options, flatten_options, input_options, report_options},
+    .options = {output_options, codec_options, layout_options, convert_options, type_options,
+                job_options, range_options, flatten_options, input_options, report_options},
     .min_operands = 1,
     .run = run,
 };

@@ -117,6 +117,7 @@ static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     format.encoding = encoding;
     format.flush_every = flush_every;
     check_usage(&format, count, operands);
+    check_format(&format);
     bool has_header;
     TRY(find_header(output, &has_header, error));
     seqfile_writer_options settings = choose_settings(&format, has_header);
@@ -146,7 +147,7 @@ const command write_command = {
                 "seqtool write --format jsonl --key-type int --value-type map -o out.seq in.jsonl\n"
                 "seqtool write --hive-columns 'id:bigint,name:string' rows.jsonl -o 000000_0\n"
                 "tail -F app.log | seqtool write --format lines -a --flush-every 5s -o app.seq",
-    .options = {output_options, format_options, write_options, layout_options, codec_options,
-                input_options, flatten_options, report_options},
+    .options = {output_options, format_options, type_options, hive_options, write_options,
+                layout_options, codec_options, input_options, flatten_options, report_options},
     .run = run,
 };
