@@ -59,9 +59,6 @@ SEQFILE_API const seqfile_codec *seqfile_codec_find(const char *name);
 /* By the extension that ends `path`, in any case; NULL if there is none. */
 SEQFILE_API const seqfile_codec *seqfile_codec_for_path(const char *path);
 
-/* By the magic number in a file's first 16 bytes. NULL for deflate, snappy, lz4 and lzo too. */
-SEQFILE_API const seqfile_codec *seqfile_codec_for_content(seqfile_view head);
-
 /* Lists the codecs, from index 0; NULL after the last. */
 SEQFILE_API const seqfile_codec *seqfile_codec_at(size_t index);
 

@@ -62,24 +62,16 @@ seqfile_source_from_callbacks(seqfile_source **source, const seqfile_source_call
 
 /*
  * Reads at least one of `size` bytes at `offset`; a `*count` of 0 means the end. A source that is
- * not seekable can only skip forward, or return to the bytes that seqfile_source_peek() gave.
+ * not seekable can only skip forward.
  */
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_source_read(seqfile_source *source,
                                                                   uint64_t offset, void *data,
                                                                   size_t size, size_t *count,
                                                                   seqfile_error *error);
-/*
- * Lends the first bytes without using them up: `size` or more of them, unless the source is
- * shorter. Call it before any read. `size` is at most 4096.
- */
-SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_source_peek(seqfile_source *source,
-                                                                  size_t size, seqfile_view *head,
-                                                                  seqfile_error *error);
 SEQFILE_API void seqfile_source_watch(seqfile_source *source, seqfile_progress progress);
 SEQFILE_API const char *seqfile_source_name(const seqfile_source *source);
 /* The size on opening, or SEQFILE_UNKNOWN. A file that is still being written can be longer. */
 SEQFILE_API uint64_t seqfile_source_size(const seqfile_source *source);
-SEQFILE_API bool seqfile_source_seekable(const seqfile_source *source);
 /* Accepts NULL. */
 SEQFILE_API void seqfile_source_free(seqfile_source *source);
 
@@ -133,8 +125,6 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_sink_flush(seqfile_sink *s
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_sink_finish(seqfile_sink *sink,
                                                                   seqfile_error *error);
 SEQFILE_API const char *seqfile_sink_name(const seqfile_sink *sink);
-/* The offset of the next byte to be written. */
-SEQFILE_API uint64_t seqfile_sink_position(const seqfile_sink *sink);
 /* Accepts NULL. Discards an unfinished file; of an appended one, what was not flushed. */
 SEQFILE_API void seqfile_sink_free(seqfile_sink *sink);
 

@@ -22,6 +22,9 @@ extern const sqf_builtin sqf_deflate, sqf_gzip, sqf_bzip2, sqf_snappy, sqf_lz4, 
 /* The built-in codec whose engines `codec` has, or NULL. */
 const sqf_builtin *sqf_builtin_of(const seqfile_codec *codec);
 
+/* By the magic number in a file's first 16 bytes. NULL for deflate, snappy, lz4 and lzo too. */
+const seqfile_codec *sqf_codec_for_content(seqfile_view head);
+
 /* Like seqfile_codec_find(), but fails if there is none. */
 SEQFILE_MUST_CHECK seqfile_status sqf_codec_named(const char *name, const seqfile_codec **codec,
                                                   seqfile_error *error);

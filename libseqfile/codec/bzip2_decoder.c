@@ -8,6 +8,7 @@
  */
 #include "codec/bzip2_block.h"
 #include "codec/decoder.h"
+#include "storage/source.h"
 
 /* A block can hold 46 MB. So that only one such is in memory, workers give up on them. */
 #define MAX_JOB_PLAIN_SIZE (4 * SQF_MIB)
@@ -279,8 +280,7 @@ static seqfile_status take_block(bzip2_decoder *self, sqf_plain_stretch *stretch
     size_t size = job->size;
     if (!job->decoded) {
         seqfile_status status = decode_at(self, self->bit, &size, error);
-        if (sqf_is_damage(status) && !self->on_chain &&
-            seqfile_source_seekable(base->window.source))
+        if (sqf_is_damage(status) && !self->on_chain && sqf_source_is_seekable(base->window.source))
             return look_back(self, error);
         SQF_TRY(status);
     }

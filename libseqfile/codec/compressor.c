@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/pipeline.h"
 #include "codec/builtin.h"
+#include "storage/sink.h"
 #include "storage/source.h"
 
 struct seqfile_compressor {
@@ -211,7 +212,7 @@ seqfile_status seqfile_compressor_reset(seqfile_compressor *compressor, uint64_t
     SQF_TRY(sqf_repeat(&compressor->failure, error));
     SQF_TRY(settle(compressor, end_stream(compressor, false, error), error));
     if (position)
-        *position = seqfile_sink_position(compressor->sink);
+        *position = sqf_sink_position(compressor->sink);
     return SEQFILE_OK;
 }
 

@@ -15,7 +15,7 @@ struct seqfile_decompressor {
 };
 
 const seqfile_codec *sqf_codec_for_file(seqfile_view head, const char *name) {
-    const seqfile_codec *codec = seqfile_codec_for_content(head);
+    const seqfile_codec *codec = sqf_codec_for_content(head);
     return codec ? codec : seqfile_codec_for_path(name);
 }
 
@@ -35,7 +35,7 @@ static seqfile_status choose_codec(seqfile_source *source, const char *name,
     seqfile_view head = {0};
     for (size_t wanted = 0; head.size >= wanted && sqf_could_become_magic(head);) {
         wanted = head.size + 1;
-        SQF_TRY(seqfile_source_peek(source, wanted, &head, error));
+        SQF_TRY(sqf_source_peek(source, wanted, &head, error));
     }
     *codec = sqf_codec_for_file(head, seqfile_source_name(source));
     return SEQFILE_OK;

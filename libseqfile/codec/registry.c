@@ -130,7 +130,7 @@ const seqfile_codec *seqfile_codec_for_path(const char *path) {
     return find_latest(ends_file_name, slash ? slash + 1 : path);
 }
 
-const seqfile_codec *seqfile_codec_for_content(seqfile_view head) {
+const seqfile_codec *sqf_codec_for_content(seqfile_view head) {
     return find_latest(recognizes, &head);
 }
 

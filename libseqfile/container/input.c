@@ -15,7 +15,7 @@ bool sqf_input_ready(const sqf_input *input) {
 static seqfile_status probe(sqf_input *input, uint64_t need, seqfile_error *error) {
     uint64_t size = seqfile_source_size(input->source);
     if (need < 8 * SQF_MIB || input->offset + need <= size ||
-        !seqfile_source_seekable(input->source))
+        !sqf_source_is_seekable(input->source))
         return SEQFILE_OK;
     uint8_t last;
     size_t count;

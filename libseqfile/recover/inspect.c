@@ -2,6 +2,7 @@
 
 #include "container/check.h"
 #include "container/decode.h"
+#include "storage/source.h"
 
 static seqfile_status report_damage(sqf_inspection *self, seqfile_error *error) {
     if (!self->has_damage)
@@ -90,7 +91,7 @@ seqfile_status sqf_inspection_end(sqf_inspection *inspection, seqfile_status sta
 seqfile_status sqf_inspect(sqf_inspection *inspection, seqfile_source *source,
                            seqfile_error *error) {
     uint64_t size = seqfile_source_size(source);
-    bool skips = seqfile_source_seekable(source);
+    bool skips = sqf_source_is_seekable(source);
     seqfile_reader_options options = inspection->options;
     options.keys_only = false;
     options.on_damage = skips ? sqf_inspection_add : NULL;

@@ -59,7 +59,7 @@ static seqfile_status verify_text(sqf_inspection *inspection, const seqfile_file
         !codec                ? "plain text has no checksums, so neither changes nor cuts can show"
         : !codec->checksummed ? "this codec has no checksums, so changed bytes may not show"
                               : NULL;
-    bool can_go_on = codec && codec->splittable && seqfile_source_seekable(source);
+    bool can_go_on = codec && codec->splittable && sqf_source_is_seekable(source);
     seqfile_status status = count_lines(inspection, source, 0, error);
     if (can_go_on && sqf_is_damage(status))
         status = read_past_damage(inspection, file->path, error);

@@ -4,6 +4,7 @@
 #include "storage/descriptor.h"
 #include "storage/path.h"
 #include "storage/sidecar.h"
+#include "storage/source.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,7 +20,7 @@ static seqfile_status open_source(seqfile_source **source, const char *path, uns
     if (fd < 0)
         return seqfile_error_set_system(error, errno, "cannot open");
     SQF_TRY(sqf_source_adopt_fd(source, fd, path, error));
-    if (flags & SEQFILE_SOURCE_IGNORE_CRC || !seqfile_source_seekable(*source))
+    if (flags & SEQFILE_SOURCE_IGNORE_CRC || !sqf_source_is_seekable(*source))
         return SEQFILE_OK;
     return sqf_sidecar_check(source, flags, error);
 }

@@ -155,10 +155,6 @@ const char *seqfile_sink_name(const seqfile_sink *sink) {
     return sink->name;
 }
 
-uint64_t seqfile_sink_position(const seqfile_sink *sink) {
-    return sqf_sink_position(sink);
-}
-
 void seqfile_sink_free(seqfile_sink *sink) {
     if (!sink)
         return;

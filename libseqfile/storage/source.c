@@ -76,8 +76,8 @@ seqfile_status seqfile_source_read(seqfile_source *source, uint64_t offset, void
     return read_storage(source, offset, data, size, count, error);
 }
 
-seqfile_status seqfile_source_peek(seqfile_source *source, size_t size, seqfile_view *head,
-                                   seqfile_error *error) {
+seqfile_status sqf_source_peek(seqfile_source *source, size_t size, seqfile_view *head,
+                               seqfile_error *error) {
     size_t count = 1;
     while (count && source->head_size < sqf_min(size, sizeof source->head)) {
         seqfile_status status =
@@ -147,7 +147,7 @@ uint64_t seqfile_source_size(const seqfile_source *source) {
     return source->size;
 }
 
-bool seqfile_source_seekable(const seqfile_source *source) {
+bool sqf_source_is_seekable(const seqfile_source *source) {
     return source->callbacks.seekable;
 }
 

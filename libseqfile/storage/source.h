@@ -4,6 +4,15 @@
 
 #include <seqfile/storage.h>
 
+/*
+ * Lends the first bytes without using them up, even from a pipe: `size` or more of them, unless the
+ * source is shorter. Call it before any read. `size` is at most 4096.
+ */
+SEQFILE_MUST_CHECK seqfile_status sqf_source_peek(seqfile_source *source, size_t size,
+                                                  seqfile_view *head, seqfile_error *error);
+
+bool sqf_source_is_seekable(const seqfile_source *source);
+
 /* Whether several threads may read it at once. */
 bool sqf_source_is_concurrent(const seqfile_source *source);
 

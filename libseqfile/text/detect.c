@@ -57,7 +57,7 @@ seqfile_status seqfile_input_detect(seqfile_source *source, seqfile_input *input
     for (size_t wanted = 0;
          head.size >= wanted && head.size < HEAD_SIZE && !pauses_after_lines(source, head);) {
         wanted = head.size + 1;
-        SQF_TRY(seqfile_source_peek(source, wanted, &head, error));
+        SQF_TRY(sqf_source_peek(source, wanted, &head, error));
     }
     head.size = sqf_min(head.size, HEAD_SIZE);
     const char *name = seqfile_source_name(source);

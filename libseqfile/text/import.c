@@ -212,7 +212,7 @@ static seqfile_status check_side(const sqf_format_plan *plan, const sqf_side *si
 static seqfile_status check_is_text(const importer *self, seqfile_error *error) {
     seqfile_view head;
     seqfile_input input;
-    SQF_TRY(seqfile_source_peek(self->source, 1, &head, error));
+    SQF_TRY(sqf_source_peek(self->source, 1, &head, error));
     head.size = sqf_min(head.size, SQF_KIB);
     if (sqf_input_classify(head, "", &input, error) == SEQFILE_ERROR_FOREIGN)
         return SQF_FAIL(error, SEQFILE_ERROR_FOREIGN,

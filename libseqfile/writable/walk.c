@@ -232,9 +232,6 @@ seqfile_status sqf_item_admit(sqf_item *item, unsigned levels, seqfile_error *er
 
 seqfile_status sqf_value_check(seqfile_type type, seqfile_view serialized,
                                const seqfile_limits *limits, seqfile_error *error) {
-    if (type != SEQFILE_TYPE_TYPED_BYTES && type < SEQFILE_TYPE_MAP &&
-        sqf_value_fits(type, serialized))
-        return SEQFILE_OK;
     sqf_item item = {.shape = sqf_shape_of(type), .bytes = serialized};
     return sqf_item_admit(&item, sqf_nesting_limit(limits), error);
 }

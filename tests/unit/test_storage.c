@@ -1,6 +1,9 @@
 /* Sources, sinks and URL schemes. */
 #include "support.h"
 
+#include "storage/sink.h"
+#include "storage/source.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -16,10 +19,10 @@ static void assert_reads(seqfile_source *source, uint64_t offset, seqfile_view e
 static void a_pipe_skips_forward_and_returns_only_to_what_was_peeked(void **state) {
     (void)state;
     seqfile_source *source = trickle_source(VIEW("0123456789abcd"), 4);
-    assert_false(seqfile_source_seekable(source));
+    assert_false(sqf_source_is_seekable(source));
     assert_int_equal(seqfile_source_size(source), SEQFILE_UNKNOWN);
     seqfile_view head;
-    assert_ok(seqfile_source_peek(source, 3, &head, &test_error));
+    assert_ok(sqf_source_peek(source, 3, &head, &test_error));
     assert_view_equal(head, VIEW("0123"));
     assert_reads(source, 10, VIEW("abcd"));
     assert_reads(source, 1, VIEW("123"));
@@ -77,7 +80,7 @@ static void a_sink_gathers_small_writes_and_finishes_once(void **state) {
     diary events = {0};
     seqfile_sink *sink = sink_into(&events);
     assert_string_equal(seqfile_sink_name(sink), "diary");
-    assert_int_equal(seqfile_sink_position(sink), 103);
+    assert_int_equal(sqf_sink_position(sink), 103);
     assert_ok(seqfile_sink_finish(sink, &test_error));
     assert_fails(seqfile_sink_write(sink, "d", 1, &test_error), SEQFILE_ERROR_ARGUMENT,
                  "already finished");

@@ -1,6 +1,7 @@
 /*
  * The limit for one thread: the codec's library alone, on the very sections or values of a file,
- * from memory to one reused buffer. The file is the benchmark's own, and is trusted.
+ * or on a plain file in pieces, from memory to one reused buffer. The file is the benchmark's own,
+ * and is trusted.
  */
 #include "bare_codecs.h"
 
@@ -9,6 +10,8 @@
 #define MARKER_SIZE (4 + SEQFILE_SYNC_HASH_SIZE)
 #define SECTIONS_PER_BLOCK 4
 #define ROOM (32 << 20) /* more than any piece takes, encoded or decoded */
+
+#define PLAIN_PIECE_SIZE 891000 /* a bzip2 block */
 
 /* What one call of the codec covers. */
 typedef struct piece {
@@ -85,7 +88,7 @@ static pieces pieces_of(const char *path) {
     const seqfile_header *header = seqfile_reader_header(reader);
     if (!header->codec)
         die("%s: not compressed", path);
-    pieces all = {.codec = bare_codec_for(header->codec)};
+    pieces all = {.codec = bare_codec_for(header->codec, header->codec->default_level)};
     seqfile_view body = load(path);
     take(&body, header->size);
     while (body.size)
@@ -94,11 +97,31 @@ static pieces pieces_of(const char *path) {
     return all;
 }
 
-static void time_pieces(const char *path, bool encode) {
+/* Their encoded bytes stay until the program ends. */
+static pieces pieces_of_plain(const char *path, const char *codec_name) {
+    static seqfile_buffer encoded;
+    const seqfile_codec *codec = seqfile_codec_find(codec_name);
+    if (!codec)
+        die("no such codec: %s", codec_name);
+    pieces all = {.codec = bare_codec_for(codec, codec->default_file_level)};
+    seqfile_view rest = load(path);
+    must(seqfile_buffer_reserve(&encoded, 2 * rest.size + ROOM, &failure));
+    for (uint8_t *next = encoded.data; rest.size;) {
+        seqfile_view plain =
+            take(&rest, rest.size < PLAIN_PIECE_SIZE ? rest.size : PLAIN_PIECE_SIZE);
+        size_t size = all.codec->encode(plain, next, ROOM);
+        add_piece(&all, seqfile_view_of(next, size));
+        next += size;
+    }
+    return all;
+}
+
+static void time_pieces(char **arguments, bool encode) {
     /* libbz2 allocates for every stream; this lets it have the same pages again. */
     mallopt(M_MMAP_THRESHOLD, ROOM);
     mallopt(M_TRIM_THRESHOLD, ROOM);
-    pieces all = pieces_of(path);
+    pieces all =
+        arguments[1] ? pieces_of_plain(arguments[0], arguments[1]) : pieces_of(arguments[0]);
     const piece *list = (const piece *)all.list.data;
     seqfile_view decoded = {all.decoded.data, all.decoded.size};
     seqfile_buffer output = {0};
@@ -119,9 +142,9 @@ static void time_pieces(const char *path, bool encode) {
 }
 
 void bare_decode_verb(char **arguments) {
-    time_pieces(arguments[0], false);
+    time_pieces(arguments, false);
 }
 
 void bare_encode_verb(char **arguments) {
-    time_pieces(arguments[0], true);
+    time_pieces(arguments, true);
 }

@@ -146,8 +146,8 @@ static const bare_codec codecs[] = {
 #endif
 };
 
-const bare_codec *bare_codec_for(const seqfile_codec *codec) {
-    level = codec->default_level;
+const bare_codec *bare_codec_for(const seqfile_codec *codec, int wanted_level) {
+    level = wanted_level;
     for (size_t i = 0; i < COUNT_OF(codecs); i++)
         if (equal(codec->name, codecs[i].name))
             return &codecs[i];

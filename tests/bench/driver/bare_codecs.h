@@ -15,6 +15,6 @@ typedef struct bare_codec {
 } bare_codec;
 
 /* Dies if the build lacks the library. */
-const bare_codec *bare_codec_for(const seqfile_codec *codec);
+const bare_codec *bare_codec_for(const seqfile_codec *codec, int level);
 
 #endif

@@ -55,11 +55,11 @@ static const struct {
     {"generate", generate_verb, 2, "logs|words|pairs|random SIZE"},
     {"read", read_verb, 3, "FILE next|next_batch|next_values|scan|check THREADS"},
     {"write", write_verb, 7, "TEXT SHAPE OUTPUT LAYOUT CODEC append|append_values THREADS"},
-    {"bare-decode", bare_decode_verb, 1, "FILE"},
-    {"bare-encode", bare_encode_verb, 1, "FILE"},
+    {"bare-decode", bare_decode_verb, 1, "SEQUENCE_FILE | PLAIN_FILE CODEC"},
+    {"bare-encode", bare_encode_verb, 1, "SEQUENCE_FILE | PLAIN_FILE CODEC"},
     {"compress", compress_verb, 4, "FILE OUTPUT CODEC THREADS"},
     {"decompress", decompress_verb, 3, "FILE CODEC THREADS"},
-    {"get", get_verb, 2, "MAPFILE KEYS"},
+    {"get", get_verb, 4, "MAPFILE KEYS get|get_many THREADS"},
     {"time", time_verb, 2, "STDOUT PROGRAM [ARGUMENT...]"},
 };
 

@@ -31,13 +31,15 @@ def measure(bench: Bench, stream: Stream) -> list[Figure]:
         afresh(library, partial(bench.driver, "compress", plain, library, codec, THREADS)),
         afresh(seqtool, bench.command(*bench.writing(seqtool, "compress", plain))),
         afresh(hadoop, partial(bench.hadoop, "compress", plain, hadoop, codec)),
+        afresh(library, partial(bench.driver, "compress", plain, library, codec, 1)),
+        partial(bench.driver, "bare-encode", plain, codec),
     )
     restored = bench.scratch / "restored"
     bench.hadoop("decompress", library, restored, codec)
     require_equal("the contents", file_digest(plain), file_digest(restored))
     require_equal("our two files", file_digest(library), file_digest(seqtool))
     size = share("Size vs Hadoop's", library.stat().st_size, hadoop.stat().st_size)
-    return [*figures(stream, plain.stat().st_size, *samples), size]
+    return [*figures(stream, plain.stat().st_size, samples), size]
 
 
 def rows(bench: Bench) -> Iterator[Row]:

@@ -33,13 +33,15 @@ def measure(bench: Bench, stream: Stream) -> list[Figure]:
     )
     command = bench.seqtool("decompress", file, "-o", "-")
     require_equal("the contents", file_digest(plain), bench.output_digest(*command))
-    library, seqtool, hadoop = race(
+    samples = race(
         partial(bench.driver, "decompress", file, stream.codec, THREADS),
         bench.command(*command),
         partial(bench.hadoop, "decompress", file, NOWHERE, stream.codec),
+        partial(bench.driver, "decompress", file, stream.codec, 1),
+        partial(bench.driver, "bare-decode", plain, stream.codec),
     )
-    require_equal("the sizes", plain.stat().st_size, library.bytes)
-    return figures(stream, library.bytes, library, seqtool, hadoop)
+    require_equal("the sizes", plain.stat().st_size, samples[0].bytes)
+    return figures(stream, samples[0].bytes, samples)
 
 
 def rows(bench: Bench) -> Iterator[Row]:

@@ -2,7 +2,7 @@ import random
 from collections.abc import Iterator
 from functools import partial
 
-from ..harness.bench import MEMORY_LIMIT_MIB, Bench, afresh
+from ..harness.bench import MEMORY_LIMIT_MIB, THREADS, Bench, afresh
 from ..harness.data import DEFLATE, LOGS, NONE, PAIRS, SNAPPY, Storage
 from ..harness.programs import race, run
 from ..harness.results import Failure, Figure, Row, require_equal, versus
@@ -12,7 +12,8 @@ TITLE = "Sort, merge and get against Hadoop"
 NOTE = (
     "seqtool against the warm JVM: `SequenceFile.Sorter` with the same memory, a tenth of the "
     "input; a loop from `Reader` to `Writer`; and `MapFile.Reader.get()` on random keys, in a "
-    "MapFile that seqtool built."
+    "MapFile that seqtool built. The last two columns are the library's `seqfile_map_get_many()` "
+    "and, on one thread, `seqfile_map_get()`."
 )
 
 LEAST_SORT_MEMORY = 1 << 20
@@ -58,13 +59,18 @@ def get(bench: Bench, storage: Storage, count: int) -> list[Figure]:
     command = bench.seqtool("get", map_file, "-")
     if run(*command, stdin=key_file).stdout != "".join(wanted):
         raise Failure("seqtool get printed other records than those asked for")
-    seqtool, library, hadoop = race(
+    seqtool, together, singly, hadoop = race(
         bench.command(*command, stdin=key_file),
-        partial(bench.driver, "get", map_file, key_file),
+        partial(bench.driver, "get", map_file, key_file, "get_many", THREADS),
+        partial(bench.driver, "get", map_file, key_file, "get", 1),
         partial(bench.hadoop, "get", map_file, key_file),
     )
-    require_equal("the values", library.outcome, hadoop.outcome)
-    return [*figures([seqtool, hadoop], 3), versus("Library vs Hadoop", library, hadoop, 3)]
+    require_equal("the values", hadoop.outcome, together.outcome, singly.outcome)
+    return [
+        *figures([seqtool, hadoop], 3),
+        versus("get_many vs Hadoop", together, hadoop, 3),
+        versus("Single gets vs Hadoop", singly, hadoop),
+    ]
 
 
 def rows(bench: Bench) -> Iterator[Row]:

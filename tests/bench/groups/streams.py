@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..harness.bench import MEMORY_LIMIT_MIB, Bench
 from ..harness.data import Data
-from ..harness.results import Figure, Sample, memory, rate, versus
+from ..harness.results import Figure, Sample, memory, rate, speedup, versus
 
 EXTENSIONS = {
     "deflate": ".deflate",
@@ -38,13 +38,13 @@ def hadoop_stream(bench: Bench, data: Data, size: int, codec: str) -> Path:
     )
 
 
-def figures(
-    stream: Stream, size: int, library: Sample, seqtool: Sample, hadoop: Sample
-) -> list[Figure]:
+def figures(stream: Stream, size: int, samples: list[Sample]) -> list[Figure]:
+    library, seqtool, hadoop, one_thread, bare = samples
     return [
         rate("Library", size, library),
         rate("Hadoop", size, hadoop),
         versus("vs Hadoop", library, hadoop, stream.times_hadoop),
         versus("seqtool vs Hadoop", seqtool, hadoop, stream.times_hadoop),
         memory("Memory", seqtool, MEMORY_LIMIT_MIB),
+        speedup("1 thread vs bare", one_thread, bare),
     ]

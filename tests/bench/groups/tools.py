@@ -81,12 +81,13 @@ def contents_digest(root: Path) -> str:
 def pack(bench: Bench) -> list[Figure]:
     job, count = JOBS["pack"], bench.scaled(100_000)
     tree, archive = job.source(bench, count), bench.scratch / "tree.tar.gz"
+    contents = contents_digest(tree)  # first, as it brings the tree into the page cache
     samples = race(
         job.contender(bench, count),
         afresh(archive, bench.command(*TAR, "-cf", archive, "-C", tree, ".")),
     )
     packed = bench.output_digest(*bench.seqtool("cat", "--format", "lines", job.path(bench)))
-    require_equal("the contents", contents_digest(tree), packed)
+    require_equal("the contents", contents, packed)
     size = share("Size vs other's", job.path(bench).stat().st_size, archive.stat().st_size)
     return [*figures(samples, 1), size]
 

@@ -14,8 +14,8 @@ ROOT = Path(__file__).resolve().parents[3]
 TESTBED = ROOT / "tools" / "testbed"
 NOWHERE = Path(os.devnull)
 TIMEOUT_SECONDS = 300
-MOST_RUNS = 9
-ENOUGH_SECONDS = 0.25
+MOST_RUNS = 11
+ENOUGH_SECONDS = 0.5
 TOO_SLOW_TO_REPEAT_SECONDS = 3
 
 Contender = Callable[[], Sample]

@@ -184,6 +184,7 @@ static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     cat job = {.format = format_options_given()};
     job.format.keys_only = keys_only;
     job.format.values_only = values_only;
+    check_format(&job.format);
     job.format.escape_controls = !output && stdout_is_terminal() && !output_forced();
     if (!output && job.format.format == SEQFILE_FORMAT_RAW)
         TRY(check_binary_stdout(output_forced(), error));
