@@ -61,6 +61,10 @@ class Cat(SeqtoolTest):
             self.assertNotIn(b"\x1b", screen)
         self.assertIn(b"--force", self.on_terminal("cat", "--format=raw", "a.seq", status=1))
 
+    def test_a_block_whose_lengths_alone_pass_the_limit(self):
+        self.write_file("a.seq", (b"v" * 200 + b"\n") * 1000, "--key-type=null")
+        self.fails("cat", "--limit=block=2500", "a.seq", saying="value lengths: .*limit of 2500")
+
 
 class Folders(SeqtoolTest):
     def test_parts_come_in_name_order_without_hidden_files_and_indexes(self):

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import unittest
 import zlib
 
 from features import built_codecs
@@ -95,6 +96,13 @@ class Files(SeqtoolTest):
             process.terminate()
         self.assertEqual(process.returncode, -signal.SIGTERM)
         self.assertEqual(self.names(), [])
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a file to any group")
+    def test_what_another_group_may_read_our_own_may_not(self):
+        os.chown(self.save("theirs", SHORT), -1, os.getegid() + 1)
+        (self.folder / "theirs").chmod(0o640)
+        self.seqtool("compress", "theirs", umask=0o022)
+        self.assertEqual((self.folder / "theirs.deflate").stat().st_mode & 0o777, 0o600)
 
 
 class Text(SeqtoolTest):

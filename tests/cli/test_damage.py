@@ -211,6 +211,27 @@ class Recover(DamageTest):
         self.seqtool("unpack", "out", "-o", "copy")
         self.assertEqual(self.load("copy/inner"), self.load("tree/inner"))
 
+    def test_a_file_cut_within_its_header_gives_no_output(self):
+        self.save("cut", self.write("a")[:40])
+        self.fails("recover", "cut", "-o", "out", saying="cut: .*within its header.*--like")
+        self.assertEqual(self.names(), ["a", "cut"])
+
+    def test_too_many_pairs_of_classes_give_no_output(self):
+        options = "--layout=none", "--format=raw", "--value-type=a.C000"
+        data = self.write("a", *options, text=raw_records([(b"\1k", b"v")]))
+        self.save("joined", b"".join(data.replace(b"C000", b"C%03d" % n) for n in range(101)))
+        self.fails("recover", "joined", "-o", "out", saying="more than 100 different pairs")
+        self.assertEqual(self.names(), ["a", "joined"])
+
+    def test_of_unknown_classes_the_first_record_after_damage_is_unproven(self):
+        records = [(b"key%d" % n, b"value") for n in range(6)]
+        options = "--layout=none", "--format=raw", "--key-type=a.K", "--value-type=a.V"
+        data = self.write("a", *options, text=raw_records(records))
+        self.save("bad", data.replace(b"\0\0\0\x09\0\0\0\4key2", b"overwritten!"))
+        self.recover("bad", "-o", "out")
+        saved = self.seqtool("cat", "--format=raw", "out")
+        self.assertEqual(saved, raw_records(records[:2] + records[4:]))
+
 
 class ChecksumFiles(DamageTest):
     def test_a_changed_byte_ends_the_reading_before_it(self):

@@ -30,10 +30,10 @@ class Hive(SeqtoolTest):
             self.fails("cat", "--hive-columns", columns, "file", saying="quote", status=2)
 
     def test_decimals_keep_every_digit(self):
-        fields = b"12345678901234567890.123456789", b"+.50", b"-1e3", b"25E-4", b"-0", b"x"
+        fields = b"12345678901234567890.123456789", b"+.50", b"0.05", b"-1e3", b"25E-4", b"-0", b"x"
         self.store(*fields)
         printed = self.seqtool("cat", "--hive-columns", "d:decimal(38,9)", "file")
-        numbers = fields[0], b"0.50", b"-1000", b"0.0025", b"0", b"null"
+        numbers = fields[0], b"0.50", b"0.05", b"-1000", b"0.0025", b"0", b"null"
         self.assertEqual(printed, b"".join(b'{"d":%s}\n' % number for number in numbers))
 
     def test_the_wrong_delimiter_is_noticed(self):

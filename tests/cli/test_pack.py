@@ -2,6 +2,7 @@
 
 import io
 import os
+import resource
 import signal
 import struct
 import subprocess
@@ -182,6 +183,16 @@ class UnpackTest(PackTest):
         self.save("in.seq", self.load("in.seq").replace(b"\3bad", b"\2bad"))
         self.fails("unpack", "in.seq", "-o", "out", saying=r"in.seq: offset \d+: record 2")
         self.assertEqual(self.tree("out"), {"good": b"x"})
+
+    def test_a_failed_write_keeps_the_files_before_it_and_no_half_file(self):
+        def limit_file_size():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+        self.write_records((b"first", b"x"), (b"large", bytes(300_000)))
+        for threads in "1", "3":
+            arguments = "unpack", "in.seq", "-T", threads, "-o", threads
+            self.fails(*arguments, saying="large: .*File too large", preexec_fn=limit_file_size)
+            self.assertEqual(self.tree(threads), {"first": b"x"})
 
 
 class TarTest(PackTest):

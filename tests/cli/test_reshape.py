@@ -1,6 +1,7 @@
 """merge, convert and sort."""
 
 import bz2
+import contextlib
 import gzip
 import os
 import signal
@@ -173,21 +174,35 @@ class ConvertTest(SeqtoolTest):
 
 
 class SortTest(SeqtoolTest):
-    def test_no_spill_file_outlives_a_signal(self):
+    def setUp(self):
+        super().setUp()
         self.write_file("in", lines(range(100_000, 0, -1)), "--layout=none")
-        spills = self.folder / "spills"
-        spills.mkdir()
+        self.spills = self.folder.resolve() / "spills"
+        self.spills.mkdir()
+
+    @contextlib.contextmanager
+    def spilling(self):
+        """A sort that still waits for the end of its input, and the way to its nameless file."""
+        command = [SEQTOOL, "sort", "-", "-o", "out", "--memory=256K", "--parts=2"]
+        options = {"cwd": self.folder, "env": {**os.environ, "TMPDIR": str(self.spills)}}
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, **options, **pipes) as sort:
+            sort.stdin.write(self.load("in"))
+            sort.stdin.flush()
+            while not (spill := self.spill_of(sort.pid)):
+                self.assertIsNone(sort.poll())
+                time.sleep(0.01)
+            yield sort, spill
+
+    def spill_of(self, pid):
+        for link in Path(f"/proc/{pid}/fd").iterdir():
+            if Path(os.path.realpath(link)).parent == self.spills and link.stat().st_size > 1000:
+                return link
+        return None
+
+    def test_no_spill_file_outlives_a_signal(self):
         for number in signal.SIGTERM, signal.SIGKILL:
-            command = [SEQTOOL, "sort", "-", "-o", "out", "--memory=256K", "--parts=2"]
-            environment = {**os.environ, "TMPDIR": str(spills)}
-            with subprocess.Popen(
-                command, stdin=subprocess.PIPE, cwd=self.folder, env=environment
-            ) as sort:
-                sort.stdin.write(self.load("in"))
-                sort.stdin.flush()
-                while not self.has_open_file(sort.pid, spills):
-                    self.assertIsNone(sort.poll())
-                    time.sleep(0.01)
+            with self.spilling() as (sort, _):
                 sort.send_signal(number)
                 self.assertEqual(sort.wait(), -number)
             self.assertEqual(self.names("spills"), [])
@@ -195,7 +210,10 @@ class SortTest(SeqtoolTest):
                 self.assertEqual(self.names(), ["in", "spills"])
             self.assertNotIn("out", self.names())
 
-    @staticmethod
-    def has_open_file(pid, folder):
-        links = Path(f"/proc/{pid}/fd").iterdir()
-        return any(os.path.realpath(link).startswith(str(folder.resolve())) for link in links)
+    def test_a_spill_file_that_changed_gives_no_output(self):
+        for offset in 0, 500:
+            with self.spilling() as (sort, spill):
+                with spill.open("r+b") as file:
+                    os.pwrite(file.fileno(), b"a bad sector", offset)
+                self.assertIn(b"does not read back as it was written", sort.communicate()[1])
+            self.assertEqual((sort.returncode, self.names()), (1, ["in", "spills"]))

@@ -5,6 +5,12 @@
 #include "base/wire.h"
 #include "codec/coder.h"
 
+typedef struct faulty_file {
+    seqfile_view bytes;
+    seqfile_status status;
+    const char *words;
+} faulty_file;
+
 static size_t count_k_vv(seqfile_view bytes, seqfile_status ending, const char *words) {
     seqfile_reader *reader = open_bytes(bytes, NULL);
     seqfile_record record;
@@ -38,11 +44,7 @@ static void every_version_reads(void **state) {
 
 static void faults_come_after_the_intact_records_with_their_cause(void **state) {
     (void)state;
-    const struct {
-        seqfile_view bytes;
-        seqfile_status status;
-        const char *words;
-    } cases[] = {
+    const faulty_file cases[] = {
         {VIEW(PLAIN_HEADER RECORD "\0\0"), SEQFILE_ERROR_TRUNCATED,
          "memory: offset 91: the file is cut"},
         {VIEW(PLAIN_HEADER RECORD "\0\0\0\0\0\0\0\0\0"), SEQFILE_ERROR_CORRUPT,
@@ -67,11 +69,7 @@ static void faults_come_after_the_intact_records_with_their_cause(void **state) 
 
 static void other_files_are_named(void **state) {
     (void)state;
-    const struct {
-        seqfile_view bytes;
-        seqfile_status status;
-        const char *words;
-    } cases[] = {
+    const faulty_file cases[] = {
         {VIEW(""), SEQFILE_ERROR_TRUNCATED, "memory: offset 0: the file is empty"},
         {VIEW("SE"), SEQFILE_ERROR_TRUNCATED, "cut within its header"},
         {VIEW("SEQUENCE\t1\n"), SEQFILE_ERROR_FOREIGN, "this is text"},

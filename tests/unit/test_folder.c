@@ -129,12 +129,33 @@ static void without_rename_it_is_built_in_place(void **state) {
                  SEQFILE_ERROR_UNSUPPORTED, "cannot replace");
 }
 
+static void an_entry_cannot_lie_outside_the_folder(void **state) {
+    (void)state;
+    static const char *const names[] = {"", ".", "..", "../part-r-00000"};
+    seqfile_folder *folder;
+    assert_fails(seqfile_folder_open(&folder, "", 0, &test_error), SEQFILE_ERROR_ARGUMENT,
+                 "no name");
+    folder = folder_with_part("out", 0, VIEW("kept"));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *path;
+        assert_fails(seqfile_folder_entry(folder, names[i], &path, &test_error),
+                     SEQFILE_ERROR_ARGUMENT, "cannot name a file");
+        assert_null(path);
+    }
+    assert_ok(seqfile_folder_finish(folder, &test_error));
+    assert_fails(seqfile_folder_finish(folder, &test_error), SEQFILE_ERROR_ARGUMENT,
+                 "already finished");
+    seqfile_folder_free(folder);
+    assert_part(VIEW("kept"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_scratch_folder(a_folder_appears_only_when_finished),
         in_scratch_folder(an_old_folder_stays_until_the_new_one_is_whole),
         in_scratch_folder(other_files_are_never_wiped),
         in_scratch_folder(without_rename_it_is_built_in_place),
+        in_scratch_folder(an_entry_cannot_lie_outside_the_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -209,6 +209,18 @@ static void a_copy_gives_a_stream_to_an_empty_value_that_had_none(void **state) 
     expect_file(0, VIEW(NULLS_HEADER "\0\0\0\x0a\0\0\0\2\1k\x78\x9c\3\0\0\0\0\1"));
 }
 
+static void a_marker_can_follow_compressed_records_that_are_written_out(void **state) {
+    (void)state;
+    seqfile_writer *writer = open_writer((seqfile_writer_options){
+        .layout = SEQFILE_LAYOUT_RECORD, .sync_hash = uncompressed.sync_hash});
+    add_records(writer, 1);
+    uint64_t position;
+    assert_ok(seqfile_writer_position(writer, &position, &test_error));
+    assert_ok(seqfile_writer_sync(writer, &test_error));
+    finish_writer(writer);
+    expect_file(position, VIEW(MARKER));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_scratch_folder(the_bytes_are_hadoops),
@@ -222,6 +234,7 @@ int main(void) {
         in_scratch_folder(a_batch_stops_at_its_first_bad_record),
         in_scratch_folder(a_copy_needs_whole_records_of_the_same_classes),
         in_scratch_folder(a_copy_gives_a_stream_to_an_empty_value_that_had_none),
+        in_scratch_folder(a_marker_can_follow_compressed_records_that_are_written_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
