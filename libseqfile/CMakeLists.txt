@@ -31,24 +31,27 @@ seqfile_depend(optional LZ4 lz4.h lz4 liblz4-dev)
 seqfile_depend(optional ZSTD zstd.h zstd libzstd-dev)
 seqfile_depend(optional LZO lzo/lzo1x.h lzo2 liblzo2-dev)
 
-# The C compiler does this itself if it can, so no project that uses ours has to enable C++.
+# The C compiler builds this file as C++ if it can, so no project has to enable that language.
+add_library(seqfile_snappy_guard OBJECT codec/snappy_guard.c)
+target_include_directories(seqfile_snappy_guard PRIVATE . ${SEQFILE_SNAPPY_INCLUDE_DIR})
+set_target_properties(seqfile_snappy_guard PROPERTIES POSITION_INDEPENDENT_CODE ON)
 include(CheckCSourceCompiles)
 include(CMakePushCheckState)
-set(as_cxx -xc++ -std=c++11 -w) # -w, as the flags for C stay on the command line
 cmake_push_check_state(RESET)
-set(CMAKE_REQUIRED_DEFINITIONS ${as_cxx})
+set(CMAKE_REQUIRED_DEFINITIONS -xc++)
 set(CMAKE_REQUIRED_LIBRARIES stdc++)
 check_c_source_compiles("int main() { try { throw 0; } catch (...) {} }" SEQFILE_CAN_CATCH)
 cmake_pop_check_state()
 if(SEQFILE_CAN_CATCH)
-  set_source_files_properties(codec/snappy_guard.c PROPERTIES COMPILE_OPTIONS "${as_cxx}")
+  set_property(TARGET seqfile_snappy_guard PROPERTY C_STANDARD)
+  set_property(TARGET seqfile_snappy_guard PROPERTY COMPILE_OPTIONS -xc++)
   list(APPEND dependency_libraries stdc++)
 else()
   message(STATUS "seqfile: without C++, libsnappy aborts if memory runs out (Debian: g++)")
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "/remote/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/remote/[^/]*$|/snappy_guard.c$")
 
 # What the library's own sources, and the unit tests, compile with.
 add_library(seqfile_internal INTERFACE)
@@ -62,8 +65,9 @@ set_target_properties(seqfile_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Lets one public function call, or inline, another directly.
 target_compile_options(seqfile_objects PRIVATE -fno-semantic-interposition)
 
-add_library(seqfile SHARED $<TARGET_OBJECTS:seqfile_objects>)
-add_library(seqfile_static STATIC $<TARGET_OBJECTS:seqfile_objects>)
+set(objects $<TARGET_OBJECTS:seqfile_objects> $<TARGET_OBJECTS:seqfile_snappy_guard>)
+add_library(seqfile SHARED ${objects})
+add_library(seqfile_static STATIC ${objects})
 foreach(library seqfile seqfile_static)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
