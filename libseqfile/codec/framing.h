@@ -34,4 +34,16 @@ seqfile_status sqf_framing_decompress(const sqf_chunk_format *format, seqfile_fl
 size_t sqf_framing_measure(const sqf_chunk_format *format, seqfile_view stored,
                            uint64_t *plain_size);
 
+/* Defines compress(), decompress() and measure(): the three above, for one format. */
+#define SQF_FRAMING_STEPS(format)                                                \
+    static seqfile_status compress(seqfile_flow *flow, seqfile_error *error) {   \
+        return sqf_framing_compress(&(format), flow, error);                     \
+    }                                                                            \
+    static seqfile_status decompress(seqfile_flow *flow, seqfile_error *error) { \
+        return sqf_framing_decompress(&(format), flow, error);                   \
+    }                                                                            \
+    static size_t measure(seqfile_view stored, uint64_t *plain_size) {           \
+        return sqf_framing_measure(&(format), stored, plain_size);               \
+    }
+
 #endif

@@ -33,17 +33,7 @@ static const sqf_chunk_format chunks = {
     .decompress = decompress_chunk,
 };
 
-static seqfile_status compress(seqfile_flow *flow, seqfile_error *error) {
-    return sqf_framing_compress(&chunks, flow, error);
-}
-
-static seqfile_status decompress(seqfile_flow *flow, seqfile_error *error) {
-    return sqf_framing_decompress(&chunks, flow, error);
-}
-
-static size_t measure(seqfile_view stored, uint64_t *plain_size) {
-    return sqf_framing_measure(&chunks, stored, plain_size);
-}
+SQF_FRAMING_STEPS(chunks)
 #endif
 
 const sqf_builtin sqf_lz4 = {

@@ -28,17 +28,7 @@ const sqf_chunk_format sqf_lzo_chunks = {
     .decompress = decompress_chunk,
 };
 
-static seqfile_status compress(seqfile_flow *flow, seqfile_error *error) {
-    return sqf_framing_compress(&sqf_lzo_chunks, flow, error);
-}
-
-static seqfile_status decompress(seqfile_flow *flow, seqfile_error *error) {
-    return sqf_framing_decompress(&sqf_lzo_chunks, flow, error);
-}
-
-static size_t measure(seqfile_view stored, uint64_t *plain_size) {
-    return sqf_framing_measure(&sqf_lzo_chunks, stored, plain_size);
-}
+SQF_FRAMING_STEPS(sqf_lzo_chunks)
 #endif
 
 const sqf_builtin sqf_lzo = {
