@@ -35,7 +35,7 @@ static void save_connection(sqf_http *http) {
 void sqf_http_reset(sqf_http *http) {
     save_connection(http);
     sqf_curl.multi_remove_handle(http->multi, http->easy);
-    if (http->exchange.result != CURLE_OK) {
+    if (http->exchange.result != CURLE_OK || http->exchange.out_of_memory) {
         /* After some failures, such as a malformed URL, a reset leaves the handle unusable. */
         sqf_curl.easy_cleanup(http->easy);
         http->easy = NULL;
@@ -80,14 +80,15 @@ static seqfile_status outcome(const sqf_exchange *exchange, seqfile_error *error
 }
 
 static seqfile_status step(sqf_http *http, seqfile_error *error) {
+    sqf_curl_watch();
     if (http->exchange.paused) {
         http->exchange.paused = false;
         sqf_curl.easy_pause(http->easy, CURLPAUSE_CONT);
     }
     int count;
     CURLMcode code = sqf_curl.multi_perform(http->multi, &count);
-    http->exchange.out_of_memory |= sqf_curl_ran_out();
-    if (code != CURLM_OK || http->exchange.out_of_memory)
+    http->exchange.out_of_memory |= sqf_curl_ran_out() || code != CURLM_OK;
+    if (http->exchange.out_of_memory)
         return sqf_fail_memory(error);
     const CURLMsg *message = sqf_curl.multi_info_read(http->multi, &count);
     if (message) {

@@ -152,7 +152,6 @@ static seqfile_status set_message(sqf_http *http, const sqf_request *request,
 
 seqfile_status sqf_http_begin(sqf_http *http, const sqf_request *request, seqfile_error *error) {
     sqf_http_reset(http);
-    sqf_curl_ran_out(); /* what went before is no failure of this exchange */
     if (!http->easy && !(http->easy = sqf_curl.easy_init()))
         return sqf_fail_memory(error);
     sqf_patience patience;
@@ -164,7 +163,7 @@ seqfile_status sqf_http_begin(sqf_http *http, const sqf_request *request, seqfil
     SQF_TRY(set_transport(http, error));
     SQF_TRY(set_security(http, request, error));
     SQF_TRY(set_message(http, request, error));
-    if (sqf_curl_ran_out() || sqf_curl.multi_add_handle(http->multi, http->easy) != CURLM_OK)
+    if (sqf_curl.multi_add_handle(http->multi, http->easy) != CURLM_OK)
         return sqf_fail_memory(error);
     return SEQFILE_OK;
 }

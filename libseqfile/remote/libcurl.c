@@ -8,33 +8,42 @@
 
 struct sqf_curl_functions sqf_curl;
 
-static _Thread_local bool ran_out;
+static _Thread_local enum {
+    UNWATCHED,
+    WATCHED,
+    RAN_OUT
+} memory;
 
 static void *noted(void *block) {
-    ran_out |= !block;
+    if (!block && memory == WATCHED)
+        memory = RAN_OUT;
     return block;
 }
 
 static void *allocate(size_t size) {
-    return noted(malloc(size));
+    return memory == RAN_OUT ? NULL : noted(malloc(size));
 }
 
 static void *allocate_zeros(size_t count, size_t size) {
-    return noted(calloc(count, size));
+    return memory == RAN_OUT ? NULL : noted(calloc(count, size));
 }
 
 static void *resize(void *block, size_t size) {
-    return noted(realloc(block, size));
+    return memory == RAN_OUT ? NULL : noted(realloc(block, size));
 }
 
 static char *copy_string(const char *text) {
-    return noted(strdup(text));
+    return memory == RAN_OUT ? NULL : noted(strdup(text));
+}
+
+void sqf_curl_watch(void) {
+    memory = WATCHED;
 }
 
 bool sqf_curl_ran_out(void) {
-    bool did = ran_out;
-    ran_out = false;
-    return did;
+    bool ran_out = memory == RAN_OUT;
+    memory = UNWATCHED;
+    return ran_out;
 }
 
 static seqfile_status fail_to_load(seqfile_error *error) {
@@ -56,10 +65,11 @@ static seqfile_status load(seqfile_error *error) {
             return fail_to_load(error);
         memcpy(functions[i].pointer, &address, sizeof address);
     }
+    sqf_curl_watch();
     /* If the program has started libcurl already, its allocator stays. */
     CURLcode code = sqf_curl.global_init_mem(CURL_GLOBAL_DEFAULT, allocate, free, resize,
                                              copy_string, allocate_zeros);
-    if (code != CURLE_OK && sqf_curl_ran_out())
+    if (sqf_curl_ran_out())
         return sqf_fail_memory(error);
     if (code != CURLE_OK)
         return SQF_FAIL(error, SEQFILE_ERROR_IO, "cannot start libcurl: %s",

@@ -36,9 +36,11 @@ extern struct sqf_curl_functions { SQF_CURL_FUNCTIONS(SQF_CURL_POINTER) } sqf_cu
 SEQFILE_MUST_CHECK seqfile_status sqf_curl_load(seqfile_error *error);
 
 /*
- * Whether an allocation of libcurl's has failed on this thread since the last time that this was
- * asked. libcurl itself passes over some, and goes on with a wrong signature or without a redirect.
+ * libcurl passes over some allocations that fail, and may then send a request without its query,
+ * which on S3 turns aborting an upload into deleting the object. So between these two calls, this
+ * thread's first failure makes all that follow fail too. The second tells whether there was one.
  */
+void sqf_curl_watch(void);
 bool sqf_curl_ran_out(void);
 
 #endif
