@@ -56,6 +56,7 @@ class NameNode(Server):
         self.folders = {"/"}
         self.stale_sizes: dict[str, int] = {}  # of the files that are open for writing
         self.permissions: dict[str, str] = {}
+        self.groups: dict[str, str] = {}
         self.ids: dict[str, int] = {}
         self.new_ids = itertools.count(16385)
         self.datanode = DataNode(self)
@@ -82,7 +83,7 @@ class NameNode(Server):
         return {
             "blockSize": BLOCK_SIZE,
             "fileId": self.ids.setdefault(path, next(self.new_ids)),
-            "group": "staff",
+            "group": self.groups.get(path, "staff"),
             "length": self.size(path),
             "pathSuffix": name,
             "permission": self.permissions.get(path, "644"),
@@ -110,6 +111,7 @@ class NameNode(Server):
             if old in self.files:
                 self.files[new] = self.files.pop(old)
             self.permissions[new] = self.permissions.pop(old, "644")
+            self.groups[new] = self.groups.pop(old, "staff")
             self.ids[new] = self.ids.pop(old, 0) or next(self.new_ids)
         return Response()
 
@@ -144,6 +146,9 @@ class NameNode(Server):
             return json_response({"LocatedBlocks": {"locatedBlocks": self.blocks(path)}})
         if operation == "SETPERMISSION":
             self.permissions[path] = query["permission"]
+            return Response()
+        if operation == "SETOWNER":
+            self.groups[path] = query["group"]
             return Response()
         if operation == "RENAME":
             return self.rename(path, query)

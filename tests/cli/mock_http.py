@@ -61,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def handle(self) -> None:
         self.server.connections += 1
+        self.server.handlers.append(threading.current_thread())
         try:
             super().handle()
         except OSError:
@@ -107,12 +108,22 @@ class Server(ThreadingHTTPServer):
         self.address = f"{LOOPBACK}:{self.server_port}"
         self.url = f"{'https' if tls else 'http'}://{self.address}"
         self.requests: list[Request] = []
+        self.handlers: list[threading.Thread] = []
         self.connections = self.bytes_offered = 0
         self.intercept: Callable[[Request], Response | None] = lambda request: None
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def answer(self, request: Request) -> Response:
         raise NotImplementedError
+
+    def settle(self) -> None:
+        """Waits until it has dealt with all that its clients, which have left, had sent."""
+        # Connections are accepted in order, so all others have been once this one is closed.
+        with socket.create_connection((LOOPBACK, self.server_port)) as last:
+            last.shutdown(socket.SHUT_WR)
+            last.recv(1)
+        while self.handlers:
+            self.handlers.pop().join()
 
     def stop(self) -> None:
         self.shutdown()

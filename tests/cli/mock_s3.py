@@ -26,6 +26,8 @@ def is_signed(request: Request) -> bool:
     names = fields["SignedHeaders"].split(";")
     if any(name.startswith("x-amz-") and name not in names for name in request.headers):
         return False
+    if any(name not in request.headers for name in names):
+        return False
     canonical = [
         request.method,
         quote(request.path),

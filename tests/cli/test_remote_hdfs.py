@@ -143,6 +143,20 @@ class HdfsTest(HdfsCases, RemoteTest):
         self.write(f"{self.url}2", b"")
         self.assertEqual(self.server.permissions["/f2"], "640")
 
+    def test_a_server_that_is_not_webhdfs_is_called_so(self):
+        answers = (
+            (Response(404, b"<html>"), "HTTP port"),
+            (json_response({}), "not that of WebHDFS"),
+        )
+        for answer, cause in answers:
+            self.server.intercept = lambda _, answer=answer: answer
+            self.fails("cat", self.url, saying=cause)
+
+    def test_a_gateway_need_not_know_where_blocks_are(self):
+        self.write(self.url, b"k\tv\n")
+        self.server.intercept = on("GET_BLOCK_LOCATIONS", lambda: Response(400, b"<html>"))
+        self.assertEqual(self.cat_splits(self.plan(self.url)), b"k\tv\n")
+
     def test_a_colon_is_refused_by_name(self):
         self.fails("write", "-o", f"{self.root}/ts=00:00/f", saying="cannot hold a colon")
 

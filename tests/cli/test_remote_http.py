@@ -106,6 +106,10 @@ class HttpTest(RemoteTest):
             )
             self.fails("cat", self.url, saying="changed while it was being read")
 
+    def test_a_file_that_goes_away_is_an_error(self):
+        self.server.intercept = lambda _: Response(404) if len(self.server.requests) > 2 else None
+        self.fails("cat", self.url, saying="went away while it was being read")
+
     def test_a_login_stays_with_its_host_and_out_of_messages(self):
         other = self.start(WebServer())
         other.files["/f"] = self.content

@@ -139,6 +139,15 @@ static void hdfs_keeps_one_cluster_from_another(void **state) {
     refuse_hdfs("hdfs://new.example/f", SEQFILE_ERROR_IO, "core-site.xml: bad XML on line 2");
 }
 
+static void an_origin_is_the_scheme_host_and_port(void **state) {
+    (void)state;
+    const char *namenode = "https://nn.example:9871";
+    assert_true(sqf_url_same_origin(namenode, "HTTPS://NN.example:9871/webhdfs/v1/f?op=OPEN"));
+    assert_false(sqf_url_same_origin(namenode, "http://nn.example:9871/f"));
+    assert_false(sqf_url_same_origin(namenode, "https://nn.example:98710/f"));
+    assert_false(sqf_url_same_origin(namenode, "https://nn.example:9871@dn.example/f"));
+}
+
 static seqfile_status count_match(void *count, const char *path, const char *text,
                                   seqfile_error *error) {
     (void)error;
@@ -185,6 +194,7 @@ int main(void) {
         cmocka_unit_test(hdfs_without_configuration_uses_default_ports),
         in_scratch_folder(hdfs_finds_name_services),
         in_scratch_folder(hdfs_keeps_one_cluster_from_another),
+        cmocka_unit_test(an_origin_is_the_scheme_host_and_port),
         cmocka_unit_test(no_prefix_of_a_document_passes_for_all_of_it),
 #else
         cmocka_unit_test(a_url_names_the_missing_library),
