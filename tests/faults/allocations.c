@@ -1,29 +1,29 @@
 /*
  * These replace the allocator's entry points for the whole process, so that allocations fail
- * inside zlib, libbz2, libzstd, yajl and the C library too.
+ * inside the libraries that we use too, and on the threads that they start.
  */
 #include "injector.h"
+#include "spared.h"
 
-#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* Code that ends the process when memory runs out. libstdc++ allocates for libsnappy. */
-static bool cannot_cope(const void *caller) {
-    Dl_info module;
-    return dladdr(caller, &module) && module.dli_fname &&
-           (strstr(module.dli_fname, "/libstdc++") || strstr(module.dli_fname, "/libarchive"));
-}
 
 static bool refused(const void *caller) {
-    return !fault_shelter && fault_fails(CALL_ALLOCATE) && !cannot_cope(caller);
+    if (fault_shelter || library_cannot_cope(caller) || !fault_fails(CALL_ALLOCATE))
+        return false;
+    fault_shelter++;
+    bool spared = call_cannot_cope();
+    fault_shelter--;
+    errno = ENOMEM;
+    return !spared;
 }
 
 /* A sanitizer's allocator, where there is one, and otherwise glibc's. */
 #define REPLACE(name, parameters, arguments)                                                 \
     void *sanitizer_##name parameters __asm__("__interceptor_" #name) __attribute__((weak)); \
     void *glibc_##name parameters __asm__("__libc_" #name);                                  \
-    __attribute__((visibility("default"))) void *name parameters {                           \
+    EXPORTED void *name parameters {                                                         \
         if (refused(__builtin_return_address(0)))                                            \
             return NULL;                                                                     \
         return sanitizer_##name ? sanitizer_##name arguments : glibc_##name arguments;       \
@@ -33,4 +33,31 @@ static bool refused(const void *caller) {
 REPLACE(malloc, (size_t size), (size))
 REPLACE(calloc, (size_t count, size_t size), (count, size))
 REPLACE(realloc, (void *old, size_t size), (old, size))
+
+typedef struct thread_start {
+    void *(*body)(void *);
+    void *argument;
+} thread_start;
+
+static void *run_unsheltered(void *context) {
+    thread_start start = *(thread_start *)context;
+    free(context);
+    fault_shelter--;
+    void *result = start.body(start.argument);
+    fault_shelter++;
+    return result;
+}
+
+EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *settings,
+                            void *(*body)(void *), void *argument) {
+    fault_shelter++;
+    thread_start *start = malloc(sizeof *start);
+    if (!start)
+        abort();
+    *start = (thread_start){body, argument};
+    if (ORIGINAL(pthread_create)(thread, settings, run_unsheltered, start) != 0)
+        abort();
+    fault_shelter--;
+    return 0;
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

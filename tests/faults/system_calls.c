@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define WRAP(type, name, parameters)                      \
@@ -45,8 +46,8 @@ FAIL_AS(int, fsync, CALL_SYNC, -1, (int fd), (fd))
 FAIL_AS(int, syncfs, CALL_SYNC, -1, (int fd), (fd))
 FAIL_AS(int, rename, CALL_RENAME, -1, (path from, path to), (from, to))
 FAIL_AS(int, renameat, CALL_RENAME, -1, (int a, path from, int b, path to), (a, from, b, to))
-FAIL_AS(int, renameat2, CALL_RENAME, -1, (int a, path from, int b, path to, unsigned flags),
-        (a, from, b, to, flags))
+FAIL_AS(int, renameat2, CALL_RENAME | CALL_LOCAL_ONLY, -1,
+        (int a, path from, int b, path to, unsigned flags), (a, from, b, to, flags))
 FAIL_AS(int, stat64, CALL_OTHER, -1, (path name, struct stat *out), (name, out))
 FAIL_AS(int, fstat64, CALL_OTHER, -1, (int fd, struct stat *out), (fd, out))
 FAIL_AS(int, fstatat64, CALL_OTHER, -1, (int at, path name, struct stat *out, int flags),
@@ -56,33 +57,10 @@ FAIL_AS(int, flock, CALL_OTHER, -1, (int fd, int operation), (fd, operation))
 FAIL_AS(int, ftruncate64, CALL_OTHER, -1, (int fd, off_t size), (fd, size))
 // clang-format on
 
-typedef struct thread_start {
-    void *(*body)(void *);
-    void *argument;
-} thread_start;
-
-static void *run_unsheltered(void *context) {
-    thread_start start = *(thread_start *)context;
-    free(context);
-    fault_shelter--;
-    void *result = start.body(start.argument);
-    fault_shelter++;
-    return result;
-}
-
 WRAP(int, pthread_create,
      (pthread_t * thread, const pthread_attr_t *settings, void *(*body)(void *), void *argument)) {
-    if (fault_fails(CALL_THREAD))
-        return EAGAIN;
-    fault_shelter++;
-    thread_start *start = malloc(sizeof *start);
-    if (!start)
-        abort();
-    *start = (thread_start){body, argument};
-    if (real_pthread_create(thread, settings, run_unsheltered, start) != 0)
-        abort();
-    fault_shelter--;
-    return 0;
+    return fault_fails(CALL_THREAD) ? EAGAIN
+                                    : real_pthread_create(thread, settings, body, argument);
 }
 
 WRAP(int, close, (int fd)) {
@@ -100,6 +78,12 @@ WRAP(int, getentropy, (void *data, size_t size)) {
     return 0;
 }
 
+/* So is the date in each tar archive. */
+WRAP(time_t, time, (const time_t *unused)) {
+    (void)unused;
+    return 1000000000;
+}
+
 static mode_t mode_of(int flags, va_list rest) {
     return flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
 }
@@ -109,6 +93,10 @@ WRAP(int, open64, (path name, int flags, ...)) {
     va_start(rest, flags);
     mode_t mode = mode_of(flags, rest);
     va_end(rest);
+    if ((flags & O_TMPFILE) == O_TMPFILE && fault_fails(CALL_LOCAL_ONLY)) {
+        errno = EOPNOTSUPP;
+        return -1;
+    }
     return fault_fails(CALL_OPEN) ? -1 : real_open64(name, flags, mode);
 }
 
@@ -120,28 +108,14 @@ WRAP(int, openat64, (int at, path name, int flags, ...)) {
     return fault_fails(CALL_OPEN) ? -1 : real_openat64(at, name, flags, mode);
 }
 
-/* Whether a read or write goes ahead, perhaps with a smaller `*size`. */
-static bool may_move(call_kind kind, size_t *size) {
-    static _Thread_local bool was_short;
-    const fault *due = fault_due(kind);
-    /* A disk that fills up takes part of one write, and refuses the next. */
-    was_short = due && due->partial && *size > 1 && !(due->error && was_short);
-    if (was_short)
-        *size /= 2;
-    if (was_short || !due || !due->error)
-        return true;
-    errno = due->error;
-    return false;
-}
-
 WRAP(ssize_t, read, (int fd, void *data, size_t size)) {
-    return may_move(CALL_READ, &size) ? real_read(fd, data, size) : -1;
+    return fault_lets_move(CALL_READ, &size) ? real_read(fd, data, size) : -1;
 }
 
 WRAP(ssize_t, pread64, (int fd, void *data, size_t size, off_t offset)) {
-    return may_move(CALL_READ, &size) ? real_pread64(fd, data, size, offset) : -1;
+    return fault_lets_move(CALL_READ, &size) ? real_pread64(fd, data, size, offset) : -1;
 }
 
 WRAP(ssize_t, write, (int fd, const void *data, size_t size)) {
-    return may_move(CALL_WRITE, &size) ? real_write(fd, data, size) : -1;
+    return fault_lets_move(CALL_WRITE, &size) ? real_write(fd, data, size) : -1;
 }

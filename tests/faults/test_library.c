@@ -256,9 +256,9 @@ static void streams_fail_cleanly(void **state) {
         size_t long_size = codec->splittable ? 210000 : 2200000;
         for (int reading = 0; reading <= 1 && !codec->missing_library; reading++) {
             trial self = {.settings = {.codec = codec->name, .level = codec->highest_level > 0}};
-            /* libzstd 1.5.4 crashes if it cannot allocate for the workers of a long stream. */
-            bool is_long = test_scale() > 1 && (reading || strcmp(codec->name, "zstd") != 0);
-            append_prose(&self.plain, is_long ? long_size : 3000, &(uint64_t){i});
+            /* libzstd starts workers of its own, but only for a stream of more than one piece. */
+            size_t short_size = !reading && strcmp(codec->name, "zstd") == 0 ? 300000 : 3000;
+            append_prose(&self.plain, test_scale() > 1 ? long_size : short_size, &(uint64_t){i});
             if (reading)
                 assert_ok(run_compressor(&self, &test_error));
             sweep(reading ? &(job){run_decompressor, check_decompressor, false}

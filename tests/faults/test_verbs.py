@@ -1,128 +1,12 @@
 """Each call that a verb makes goes wrong in turn, or has a signal arrive just before it."""
 
-import errno
 import gzip
-import os
-import random
-import re
-import shutil
-import subprocess
-import sys
-from collections import namedtuple
+import io
+import lzma
+import tarfile
 
-from cli.harness import BUILD, FIXTURES, SeqtoolTest
-from settings import SANITIZED, SCALE
-
-FAULTY = BUILD / "tests" / "faults" / "faulty_seqtool"
-NEVER = 10**9
-# Of each fault on each command. A scale of 1000 takes them all.
-SAMPLE = SCALE * (1 if SANITIZED else 3)
-
-Fault = namedtuple("Fault", "name verdict error signal")
-Run = namedtuple("Run", "status stdout message calls files")
-
-# These failures come after the whole output has taken its name, and say so.
-PUBLISHED = "replaced, but not safely|the output is whole"
-
-
-def list_faults():
-    rows = map(str.split, subprocess.check_output([FAULTY], text=True).splitlines())
-    return [Fault(name, verdict, int(error), int(signal)) for name, verdict, error, signal in rows]
-
-
-class FaultTest(SeqtoolTest):
-    """Inputs are in the test's folder; commands run in its subfolder `out`."""
-
-    def setUp(self):
-        super().setUp()
-        self.out = self.folder / "out"
-        self.text = (FIXTURES / "records.txt").read_bytes()
-        self.save("a.txt", self.text)
-        shutil.copy(FIXTURES / "block-deflate.seq", self.folder / "a.seq")
-        shutil.copy(FIXTURES / "none.seq", self.folder / "b.seq")
-
-    def snapshot(self):
-        paths = sorted(self.out.rglob("*"))
-        return {
-            str(p.relative_to(self.out)): p.read_bytes() if p.is_file() else None for p in paths
-        }
-
-    def attempt(self, fault, index, command, old, stdin):
-        shutil.rmtree(self.out, ignore_errors=True)
-        self.out.mkdir()
-        for name, content in old.items():
-            self.save(f"out/{name}", content)
-        result = subprocess.run(
-            [FAULTY, fault, str(index), *command.split()],
-            input=stdin,
-            capture_output=True,
-            cwd=self.out,
-            timeout=120,
-        )
-        message, _, calls = result.stderr.decode(errors="replace").partition("calls: ")
-        calls, _, rest = calls.partition("\n")
-        return Run(
-            result.returncode, result.stdout, message + rest, int(calls or -1), self.snapshot()
-        )
-
-    def sweep(
-        self, command, old=(), stdin=b"", status=0, output="prefix", leaves=None, most=SAMPLE
-    ):
-        """
-        `old` has the files that are there at the start. After a failure, standard output is a
-        "prefix" of the right one, or "unknown"; it "varies" if it holds timings. `leaves` judges
-        the files after a failure, for a command that is not all or nothing.
-        """
-        old = dict(old)
-        before = self.attempt("open", NEVER, "--version", old, b"").files
-        right = self.attempt("open", NEVER, command, old, stdin)
-        self.assertEqual(right.status, status, right.message)
-        chance, injected = random.Random(command), 0
-        for fault in list_faults():
-            calls = self.attempt(fault.name, NEVER, command, old, stdin).calls
-            for index in sorted(chance.sample(range(calls), min(calls, most))):
-                run = self.attempt(fault.name, index, command, old, stdin)
-                injected += 1
-                with self.subTest(f"faulty_seqtool {fault.name} {index} {command}"):
-                    printed = output == "varies" or run.stdout == right.stdout
-                    if run.status == status and printed and run.message == right.message:
-                        self.check_success(fault, index, run, right)
-                    else:
-                        self.check_failure(fault, run)
-                        self.check_remains(fault, run, right, before, leaves)
-                        if output == "prefix":
-                            self.assertTrue(right.stdout.startswith(run.stdout), run.stdout)
-        self.assertGreater(injected, 0)
-        if SCALE > 1:
-            print(f"{injected} faults: {command}", file=sys.stderr)
-
-    def check_success(self, fault, index, run, right):
-        self.assertTrue(run.files == right.files, f"wrong output: {list(run.files)}")
-        # With several threads, a run may make fewer calls than the one that was counted.
-        if run.calls > index:
-            self.assertIn(fault.verdict, ("may-fail", "must-pass"), "the fault went unnoticed")
-
-    def check_failure(self, fault, run):
-        self.assertNotEqual(fault.verdict, "must-pass", run.message)
-        self.assertEqual(run.status, -fault.signal or 1, run.message)
-        if not fault.signal:
-            cause = "memory" if fault.error == errno.ENOMEM else os.strerror(fault.error)
-            self.assertIn(cause, run.message)
-
-    def check_remains(self, fault, run, right, before, leaves):
-        if run.files == before or (fault.signal and run.files == right.files):
-            return
-        problem = f"{run.message}left {list(run.files)}"
-        if re.search(PUBLISHED, run.message):
-            data = {name for name in right.files if not name.endswith(".crc")}
-            self.assertTrue(all(run.files.get(n) == right.files[n] for n in data), problem)
-        else:
-            self.assertTrue(leaves and leaves(run.files, right.files), problem)
-
-
-def whole_files(files, right):
-    return files.items() <= right.items()
-
+from cli.harness import FIXTURES, SEQTOOL
+from sweep import SAMPLE, FaultTest, whole_files
 
 OLD_FILE = {"o": b"old"}
 OLD_FOLDER = {"o/part-r-00000": b"old", "o/_SUCCESS": b""}
@@ -204,3 +88,37 @@ class Writing(FaultTest):
         self.seqtool("pack", "tree", "-o", "packed.seq")
         self.sweep("pack -T 2 ../tree -o o")
         self.sweep("unpack -T 1 ../packed.seq -o o", leaves=whole_files)
+
+
+class Archives(FaultTest):
+    NAMES = "a", "deep/" + "long" * 30, "deep/\u00e9"
+
+    def setUp(self):
+        if b"libarchive.so" not in SEQTOOL.read_bytes():
+            self.skipTest("built without libarchive")
+        super().setUp()
+
+    def archive(self, dialect):
+        stored = io.BytesIO()
+        with tarfile.open(fileobj=stored, mode="w", format=dialect) as archive:
+            folder = tarfile.TarInfo("deep")
+            folder.type = tarfile.DIRTYPE
+            for name in self.NAMES:
+                entry = tarfile.TarInfo(name)
+                entry.size = len(self.text)
+                archive.addfile(entry, io.BytesIO(self.text))
+                if name == "a":
+                    archive.addfile(folder)
+        return stored.getvalue()
+
+    def test_pack(self):
+        self.save("pax.tgz", gzip.compress(self.archive(tarfile.PAX_FORMAT)))
+        self.save("gnu.txz", lzma.compress(self.archive(tarfile.GNU_FORMAT), preset=0))
+        self.sweep("pack -T 2 ../pax.tgz -o o -f", OLD_FILE)
+        self.sweep("pack -T 1 ../gnu.txz -o o")
+        self.sweep("pack -T 1 - -o o", stdin=self.archive(tarfile.GNU_FORMAT))
+
+    def test_unpack(self):
+        self.seqtool("pack", "-", "-o", "packed.seq", stdin=self.archive(tarfile.GNU_FORMAT))
+        self.sweep("unpack -T 2 ../packed.seq -o o.tar.gz -f", {"o.tar.gz": b"old"})
+        self.sweep("unpack -T 1 ../packed.seq -o -")
