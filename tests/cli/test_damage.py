@@ -36,7 +36,10 @@ class DamageTest(SeqtoolTest):
 
 class Verify(DamageTest):
     def test_lists_every_damaged_range(self):
-        self.write("a.seq")
+        # The last byte of a random hash could pass for the first of a block's count.
+        data = self.write("a.seq")
+        start = self.blocks("a.seq")[0]["offset"]
+        self.save("a.seq", data.replace(data[start - 16 : start], b"0123456789abcdef"))
         self.assertEqual(self.seqtool("verify", "a.seq"), b"a.seq: ok, 3000 records\n")
         blocks = self.blocks("a.seq")
         self.flip("a.seq", blocks[3]["offset"] - 2, blocks[9]["offset"] + 9)
@@ -79,9 +82,10 @@ class Verify(DamageTest):
         options = "--codec=snappy", "--format=raw", "--value-type=org.apache.hadoop.io.Texx"
         records = [(b"\1a", b"\1x"), (b"\1b", b"\5y"), (b"\1c", b"\1z")]
         data = self.write("a.seq", *options, text=raw_records(records))
+        start = self.blocks("a.seq")[0]["offset"]
         self.save("a.seq", data.replace(b"Texx", b"Text"))
         report = self.verify("a.seq")
-        self.assertEqual(ranges(report), [(data.index(b"\xff" * 4), len(data))])
+        self.assertEqual(ranges(report), [(start, len(data))])
         self.assertRegex(report["damage"][0]["cause"], "record 2: value")
         self.recover("a.seq", "-o", "out")
         self.assertEqual(self.seqtool("cat", "out"), b"a\tx\nc\tz\n")

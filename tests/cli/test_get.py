@@ -72,3 +72,14 @@ class GetTest(SeqtoolTest):
         self.save("map/data", data)
         printed = self.fails("get", "map", "5", "2999", saying=r"map/data: offset \d+: .*checksum")
         self.assertEqual(printed, b"5\tv5\n")
+        keys = [*range(200), 2999, *range(200, 400)]
+        for threads in 1, 3:
+            printed = self.fails("get", "map", "-T", threads, *keys, saying="checksum")
+            self.assertEqual(printed, lines(range(200)))
+
+    def test_many_large_records_come_in_the_order_of_their_keys(self):
+        rows = [b"%d\t%s\n" % (n, b"%02d" % n * 30_000) for n in range(80)]
+        self.write_file("large", b"".join(rows), "--key-type=long", "--codec=snappy")
+        self.seqtool("convert", "large", "--map", "-fo", "map")
+        keys = [n * 7 % 80 for n in range(80)]
+        self.assertTrue(self.seqtool("get", "map", "-T3", *keys) == b"".join(rows[n] for n in keys))

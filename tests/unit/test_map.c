@@ -22,31 +22,58 @@ static void assert_found(seqfile_status status, const seqfile_record *record,
         assert_pair(record, &pairs->items[index]);
 }
 
+#define PROBE_COUNT 300
+
+typedef struct answers {
+    const pair_list *pairs;
+    size_t indexes[PROBE_COUNT];
+    size_t count; /* of those given so far */
+} answers;
+
+static seqfile_status check_answer(void *context, size_t index, const seqfile_record *record,
+                                   seqfile_error *error) {
+    (void)error;
+    answers *expected = context;
+    assert_int_equal(index, expected->count++);
+    assert_found(record ? SEQFILE_OK : SEQFILE_END, record, expected->pairs,
+                 expected->indexes[index]);
+    return SEQFILE_OK;
+}
+
 /* Checks every kind of lookup against the sorted `pairs`, for keys that are there and others. */
 static void assert_map(const char *path, const pair_list *pairs, const char *type) {
     seqfile_map *map;
     seqfile_record record;
-    assert_ok(
-        seqfile_map_open(&map, path, &(seqfile_map_options){.cache_size = 20000}, &test_error));
+    assert_ok(seqfile_map_open(
+        &map, path, &(seqfile_map_options){.cache_size = 20000, .threads = 3}, &test_error));
     for (size_t i = 0; i <= pairs->count; i++)
         assert_found(seqfile_map_next(map, &record, &test_error), &record, pairs, i);
-    pair_list probes = make_pairs(type, 300, 99);
+    pair_list probes = make_pairs(type, PROBE_COUNT, 99);
     sort_pairs(probes.items, probes.count, probes.key_type);
-    size_t at = 0;
-    for (const pair *probe = probes.items; probe < probes.items + probes.count; probe++) {
+    seqfile_value keys[PROBE_COUNT];
+    answers by_match[] = {{.pairs = pairs}, {.pairs = pairs}, {.pairs = pairs}};
+    for (size_t i = 0, at = 0; i < PROBE_COUNT; i++) {
+        const pair *probe = &probes.items[i];
         while (at < pairs->count && order_of(pairs, at, probe) < 0)
             at++;
         bool present = at < pairs->count && order_of(pairs, at, probe) == 0;
-        seqfile_value key = seqfile_serialized(probe->key.data, probe->key.size);
+        seqfile_value key = keys[i] = seqfile_serialized(probe->key.data, probe->key.size);
         assert_ok(seqfile_map_seek(map, key, &test_error));
         assert_found(seqfile_map_next(map, &record, &test_error), &record, pairs, at);
         const size_t expected[] = {[SEQFILE_MATCH_EXACT] = present ? at : SIZE_MAX,
                                    [SEQFILE_MATCH_AFTER] = at,
                                    [SEQFILE_MATCH_BEFORE] = present ? at : at - 1};
-        for (seqfile_match match = 0; match < COUNT_OF(expected); match++)
+        for (seqfile_match match = 0; match < COUNT_OF(expected); match++) {
+            by_match[match].indexes[i] = expected[match];
             assert_found(seqfile_map_get(map, key, match, &record, &test_error), &record, pairs,
                          expected[match]);
+        }
         assert_found(seqfile_map_next(map, &record, &test_error), &record, pairs, at + 1);
+    }
+    for (seqfile_match match = 0; match < COUNT_OF(by_match); match++) {
+        assert_ok(seqfile_map_get_many(map, keys, PROBE_COUNT, match, check_answer,
+                                       &by_match[match], &test_error));
+        assert_int_equal(by_match[match].count, PROBE_COUNT);
     }
     free_pairs(&probes);
     seqfile_map_free(map);
