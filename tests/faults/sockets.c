@@ -39,7 +39,14 @@ EXPORTED int connect(int fd, __CONST_SOCKADDR_ARG address, socklen_t size) {
 }
 
 EXPORTED ssize_t send(int fd, const void *data, size_t size, int flags) {
-    return fault_lets_move(CALL_SOCKET, &size) ? ORIGINAL(send)(fd, data, size, flags) : -1;
+    /* After sending these headers in two parts, libcurl 7.88 forgets to cut the body into chunks.
+     */
+    static const char chunked[] = "\r\nTransfer-Encoding: chunked\r\n";
+    bool stays_whole = memmem(data, size, chunked, strlen(chunked));
+    size_t part = size;
+    if (!fault_lets_move(CALL_SOCKET, &part))
+        return -1;
+    return ORIGINAL(send)(fd, data, stays_whole ? size : part, flags);
 }
 
 EXPORTED ssize_t recv(int fd, void *data, size_t size, int flags) {
