@@ -46,7 +46,9 @@ static bool frames_block(const sqf_stretch *stretch, size_t at, sqf_block_frame 
             frame->size + sqf_vint_span(rest.data[frame->size]) > rest.size ||
             sqf_frame_number(frame, i, rest.data + frame->size))
             return false;
-    return frame->size <= rest.size;
+    /* A marker's last byte can pass for the start of a longer spelling, which no writer uses. */
+    return frame->size <= rest.size &&
+           sqf_vint_span(*rest.data) == sqf_vint_size((int64_t)frame->count);
 }
 
 static bool blocks_lead_to_end(const sqf_stretch *stretch, size_t at) {

@@ -1,10 +1,12 @@
 """verify, recover, and Hadoop's checksum files."""
 
+import bz2
 import gzip
 import json
 import struct
 
 from harness import SeqtoolTest, raw_records
+from samples import prose
 
 ROWS = [b"key%04d\tvalue number %d\n" % (n, n * n) for n in range(3000)]
 TEXT = b"".join(ROWS)
@@ -36,10 +38,10 @@ class DamageTest(SeqtoolTest):
 
 class Verify(DamageTest):
     def test_lists_every_damaged_range(self):
-        # The last byte of a random hash could pass for the first of a block's count.
+        # The last byte of this hash could pass for the first of a block's count.
         data = self.write("a.seq")
         start = self.blocks("a.seq")[0]["offset"]
-        self.save("a.seq", data.replace(data[start - 16 : start], b"0123456789abcdef"))
+        self.save("a.seq", data.replace(data[start - 16 : start], b"0123456789abcde\x8f"))
         self.assertEqual(self.seqtool("verify", "a.seq"), b"a.seq: ok, 3000 records\n")
         blocks = self.blocks("a.seq")
         self.flip("a.seq", blocks[3]["offset"] - 2, blocks[9]["offset"] + 9)
@@ -70,6 +72,16 @@ class Verify(DamageTest):
         self.assertFalse(self.verify("a.gz")["ok"])
         output = self.fails("verify", "-", stdin=self.write("a.seq")[:-1], saying="found damage")
         self.assertIn(b"to the end: the file is cut", output)
+
+    def test_lists_every_damaged_block_of_a_bzip2_file(self):
+        data = bz2.compress(prose(900_000), 1)
+        self.save("a.bz2", data)
+        places = len(data) // 4, len(data) * 3 // 4
+        self.flip("a.bz2", *places)
+        found = ranges(self.verify("a.bz2"))
+        self.assertEqual(len(found), 2)
+        for (start, end), place in zip(found, places, strict=True):
+            self.assertTrue(start <= place < end < start + len(data) // 4, found)
 
     def test_bad_records_in_a_row_are_one_range(self):
         data = self.write("a.seq", "--layout=none")

@@ -42,6 +42,10 @@ class GetTest(SeqtoolTest):
             self.assertEqual(self.seqtool("get", "maps", stdin=keys), b"30\tv4\n10\tv2\n")
         self.fails("get", "map", "-", stdin=b"10\nten\n", saying="line 2: bad key.*ten")
 
+    def test_a_bad_key_does_not_stop_the_others(self):
+        printed = self.fails("get", "map", stdin=b"10\nten\n30\n", saying="line 2: bad key")
+        self.assertEqual(printed, b"10\tv2\n30\tv4\n")
+
     def test_each_key_is_answered_before_the_next_is_sent(self):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
         with subprocess.Popen([SEQTOOL, "get", self.folder / "map"], **pipes) as get:

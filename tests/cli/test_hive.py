@@ -89,8 +89,14 @@ class Hive(SeqtoolTest):
         rows = self.rows("whole:int,price:decimal(5,2),counts:map<string,int>", "file")
         self.assertEqual(rows, [{"whole": 12, "price": 7.5, "counts": {"a": 1}}])
 
+    def test_a_decimal_that_fits_but_for_its_zeros_can_be_written_again(self):
+        self.store(b"12.50")
+        printed = self.seqtool("cat", "--hive-columns=price:decimal(10,1)", "file")
+        self.assertEqual(printed, b'{"price":12.5}\n')
+        self.write_file("again", printed, "--hive-columns=price:decimal(10,1)")
+
     def test_what_holds_no_rows_is_refused(self):
         self.write_file("file", b"a\t1\n", "--value-type=int")
         self.fails("cat", "--hive-columns=a:int", "file", saying="values are .*IntWritable")
         self.store(b"1", name="rows")
-        self.fails("cat", "--hive-columns=a:int", "--keys", "rows", saying="no columns")
+        self.fails("cat", "--hive-columns=a:int", "--keys", "rows", saying="no columns", status=2)

@@ -3,6 +3,7 @@
 import bz2
 import contextlib
 import gzip
+import json
 import os
 import signal
 import subprocess
@@ -159,6 +160,30 @@ class ConvertTest(SeqtoolTest):
         self.assertEqual(self.seqtool("convert", "in", "--format=text", "-o", "-"), b"a\nb\n")
         self.seqtool("convert", "in", "--format=text", "-o", "out.bz2")
         self.assertEqual(bz2.decompress(self.load("out.bz2")), b"a\nb\n")
+        options = "--format=text", "--codec=gzip"
+        self.fails("convert", "in", *options, "-o", "other.bz2", saying="bzip2.*gzip|gzip.*bzip2")
+
+    def test_text_takes_a_separator_and_the_types_of_unknown_classes(self):
+        records = raw_records([(b"\1k", b"\0\0\0\7")])
+        self.write_file("in", records, "--format=raw", "--value-type=com.example.Count")
+        options = "--format=text", "--value-type=int", "--separator=,"
+        self.assertEqual(self.seqtool("convert", "in", *options, "-o", "-"), b"k,7\n")
+
+    def test_another_codec_keeps_full_blocks_and_joins_small_ones(self):
+        text = lines(range(20_000))
+        self.write_file("in", text, "--block-size=20K")
+        counts = self.block_counts("in")
+        for threads in 1, 3:
+            options = "--codec=snappy", "-T", threads, "--no-fsync", "-fo", "out"
+            self.seqtool("convert", "in", "--block-size=20K", *options)
+            self.assertEqual(self.block_counts("out"), counts)
+            self.assertEqual(self.seqtool("cat", "out"), text)
+            self.seqtool("convert", "in", "--block-size=1M", *options)
+            self.assertEqual(self.block_counts("out"), [20_000])
+
+    def block_counts(self, name):
+        blocks = json.loads(self.seqtool("info", "--json", "--blocks", name))["blocks"]
+        return [block["records"] for block in blocks]
 
     def test_ranges_and_parts_give_each_record_once(self):
         text = lines(range(5000))

@@ -1,8 +1,9 @@
 """The conventions that all verbs share."""
 
 import re
+import subprocess
 
-from harness import SeqtoolTest
+from harness import SEQTOOL, SeqtoolTest
 from samples import TEXT
 
 
@@ -83,6 +84,18 @@ class Outputs(SeqtoolTest):
     def test_standard_output_is_no_file(self):
         for option in "--append", "--crc":
             self.assertEqual(self.fails("write", option, "-o", "-", saying="needs a file"), b"")
+
+    def test_no_stream_or_link_lets_an_output_replace_its_input(self):
+        whole = self.write_file("in", TEXT)
+        (self.folder / "twin").hardlink_to(self.folder / "in")
+        lines = [f"{verb} - -fo in < in" for verb in ("recover", "merge", "sort", "decompress")]
+        lines += ["cat in >> in", "merge in -o - >> in", "cat - < in >> in", "cat twin >> in"]
+        for line in lines:
+            with self.subTest(line):
+                command = ["sh", "-c", f'"$0" {line}', SEQTOOL]
+                result = subprocess.run(command, cwd=self.folder, capture_output=True, timeout=60)
+                self.assertRegex(result.stderr, b"the input")
+                self.assertEqual((result.returncode, self.load("in")), (1, whole))
 
     def test_an_output_that_cannot_be_made_is_named(self):
         self.write_file("in", b"k\tv\n")

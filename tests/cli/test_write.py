@@ -134,7 +134,7 @@ class BadInput(SeqtoolTest):
         self.refused(b"a\t1\ncaf\xe9\t2\n", saying="line 2: key: .*0xe9 is not UTF-8.*--encoding")
         self.refused(CLEAN.encode("utf-16"), saying="--encoding")
         self.refused(b"a\t1\n\xff", "--encoding", "ascii", saying="line 2: .*0xff")
-        self.refused(b"a\t1\n", "--encoding", "klingon", saying="no encoding 'klingon'")
+        self.refused(b"a\t1\n", "--encoding", "klingon", saying="no encoding 'klingon'", status=2)
         self.refused(b"\x1b[2J\n", saying=r"'\\x1b\[2J'")
 
     def test_bad_json(self):

@@ -82,6 +82,32 @@ static void the_pipeline_keeps_the_order(void **state) {
     }
 }
 
+static void chain(void *context, void *argument) {
+    uint64_t *digest = context;
+    *digest = *digest * 31 + ((square_job *)argument)->square;
+}
+
+static void jobs_conclude_one_at_a_time_and_in_order(void **state) {
+    (void)state;
+    const sqf_stage chaining = {.job_size = sizeof(square_job), .work = square, .conclude = chain};
+    for (unsigned threads = 1; threads <= 5; threads += 2) {
+        uint64_t digest = 0, expected = 0;
+        sqf_pipeline *pipeline;
+        assert_ok(sqf_pipeline_create(&pipeline, &chaining, &digest, threads, &test_error));
+        for (uint64_t sent = 0; sent < 5000 || sqf_pipeline_load(pipeline);) {
+            for (square_job *job; sent < 5000 && (job = sqf_pipeline_vacant(pipeline)); sent++) {
+                job->number = sent;
+                expected = expected * 31 + sent * sent;
+                sqf_pipeline_submit(pipeline, 1);
+            }
+            assert_non_null(sqf_pipeline_oldest(pipeline));
+            sqf_pipeline_release(pipeline);
+        }
+        assert_int_equal(digest, expected);
+        sqf_pipeline_free(pipeline);
+    }
+}
+
 static void a_heavy_job_has_the_pipeline_to_itself(void **state) {
     (void)state;
     sqf_pipeline *pipeline;
@@ -97,6 +123,7 @@ int main(void) {
         cmocka_unit_test(vints_have_hadoops_bytes),
         cmocka_unit_test(messages_name_the_place_and_mask_controls),
         cmocka_unit_test(the_pipeline_keeps_the_order),
+        cmocka_unit_test(jobs_conclude_one_at_a_time_and_in_order),
         cmocka_unit_test(a_heavy_job_has_the_pipeline_to_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

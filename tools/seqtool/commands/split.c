@@ -113,11 +113,16 @@ static seqfile_status write_part(void *context, const seqfile_file *file, seqfil
     options.split = &split;
     reading input;
     seqfile_status status = open_reading(&input, job->inputs, file, &options, error);
+    const seqfile_header *header = input.records ? seqfile_reader_header(input.records) : NULL;
+    if (header && header->codec_class && !header->codec) {
+        seqfile_error_set(error, SEQFILE_ERROR_UNSUPPORTED, "the codec %s is not known",
+                          header->codec_class);
+        status = seqfile_error_locate(error, file->path, SEQFILE_UNKNOWN);
+    }
     if (status == SEQFILE_OK)
         status = copy_split(job, &input, error);
     close_reading(&input);
-    /* An error that names no file is about the settings that the part takes from the input. */
-    return status == SEQFILE_OK ? status : seqfile_error_locate(error, file->path, SEQFILE_UNKNOWN);
+    return status;
 }
 
 static seqfile_status split_inputs(splitting *job, seqfile_error *error) {
