@@ -40,8 +40,7 @@ typedef struct seqfile_recover_options {
     bool flatten;
     /* Give one SequenceFile even for MapFiles, as when the output is a pipe. */
     bool no_maps;
-    /* For the index of a MapFile whose saved keys are out of order. Without it, that is a failure.
-     */
+    /* Told of a MapFile left with no index, its keys being out of order. Without it, that fails. */
     seqfile_skip_handler on_skip;
     /* Told of each output once it is whole. */
     void (*on_output)(void *context, const char *path, const seqfile_header *header,

@@ -48,4 +48,26 @@ SEQFILE_MUST_CHECK seqfile_status sqf_feed_merge(const sqf_feed *feed,
 
 void sqf_feed_close(sqf_feed *feed);
 
+/* What those four share */
+
+bool sqf_feed_leaves_out(const sqf_feed *self, const seqfile_file *file);
+
+/* Fails unless the file's classes and metadata go with the others'. */
+SEQFILE_MUST_CHECK seqfile_status sqf_feed_open_input(const sqf_feed *self,
+                                                      const seqfile_file *file, unsigned threads,
+                                                      seqfile_reader **reader,
+                                                      seqfile_error *error);
+void sqf_feed_close_input(const sqf_feed *self, seqfile_reader *reader);
+
+typedef struct sqf_itemizing {
+    uint32_t parts;
+    seqfile_limits limits;
+} sqf_itemizing;
+
+sqf_itemizing sqf_feed_itemizing(const sqf_feed *feed, uint32_t parts);
+
+/* A `transform` step, whose context is an sqf_itemizing. */
+SEQFILE_MUST_CHECK seqfile_status sqf_feed_make_items(void *context, const seqfile_batch *batch,
+                                                      seqfile_buffer *output, seqfile_error *error);
+
 #endif
