@@ -21,7 +21,9 @@ enum {
     SEQFILE_DATASET_INDEXES = 1 /* of a MapFile, list the index as well as the data */
 };
 
+/* `threads`, the calling one included, share the listing of large local folders. */
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_dataset_create(seqfile_dataset **dataset,
+                                                                     unsigned threads,
                                                                      seqfile_error *error);
 
 /*

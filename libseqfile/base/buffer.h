@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#define SQF_CACHE_LINE 64
 #define SQF_KIB ((size_t)1 << 10)
 #define SQF_MIB ((size_t)1 << 20)
 #define SQF_COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -13,7 +13,6 @@
 #define MAX_THREADS 256
 #define BASE_BUDGET (48 * SQF_MIB)
 #define BUDGET_PER_JOB (2 * SQF_MIB)
-#define CACHE_LINE 64
 
 typedef struct slot {
     void *job;
@@ -57,7 +56,7 @@ struct sqf_pipeline {
 };
 
 static size_t padded(size_t size) {
-    return (size / CACHE_LINE + 2) * CACHE_LINE;
+    return (size / SQF_CACHE_LINE + 2) * SQF_CACHE_LINE;
 }
 
 static void *scratch_of(const sqf_pipeline *pipeline, size_t thread) {

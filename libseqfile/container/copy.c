@@ -24,11 +24,21 @@ static seqfile_status recompress_block(seqfile_writer *writer, const seqfile_rea
     const sqf_run *run = reader->run;
     sqf_writer_close_parcel(writer);
     SQF_TRY(sqf_writer_open_parcel(writer, error));
-    for (size_t i = 0; i < SQF_SECTION_COUNT; i++)
-        SQF_TRY(sqf_append(&writer->parcel->plain[i],
-                           reader->piece->decoded.data + run->block.starts[i], run->block.sizes[i],
-                           error));
-    writer->parcel->count = run->frame.count;
+    sqf_parcel *parcel = writer->parcel;
+    seqfile_buffer *decoded = &reader->piece->decoded;
+    /* The values of a piece's last block need no copy: the two sides swap buffers. */
+    bool swaps = run + 1 == sqf_piece_run(reader->piece, sqf_piece_run_count(reader->piece));
+    for (size_t i = 0; i < (swaps ? SQF_VALUES : SQF_SECTION_COUNT); i++)
+        SQF_TRY(sqf_append(&parcel->plain[i], decoded->data + run->block.starts[i],
+                           run->block.sizes[i], error));
+    if (swaps) {
+        seqfile_buffer spare = parcel->plain[SQF_VALUES];
+        parcel->plain[SQF_VALUES] = *decoded;
+        parcel->values_start = run->block.starts[SQF_VALUES];
+        parcel->plain[SQF_VALUES].size = parcel->values_start + run->block.sizes[SQF_VALUES];
+        *decoded = spare;
+    }
+    parcel->count = run->frame.count;
     sqf_writer_close_parcel(writer);
     return SEQFILE_OK;
 }

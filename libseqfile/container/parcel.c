@@ -18,8 +18,10 @@ static seqfile_status check_stored_size(size_t size, seqfile_error *error) {
 static seqfile_status compress_block(const seqfile_writer *writer, sqf_coder *coder,
                                      sqf_parcel *parcel) {
     for (size_t i = 0; i < SQF_SECTION_COUNT; i++) {
-        SQF_TRY(compress(writer, coder, sqf_buffer_view(&parcel->plain[i]), &parcel->stored[i],
-                         &parcel->failure));
+        seqfile_view plain = sqf_buffer_view(&parcel->plain[i]);
+        if (i == SQF_VALUES)
+            sqf_view_skip(&plain, parcel->values_start);
+        SQF_TRY(compress(writer, coder, plain, &parcel->stored[i], &parcel->failure));
         SQF_TRY(check_stored_size(parcel->stored[i].size, &parcel->failure));
     }
     return SEQFILE_OK;
@@ -139,7 +141,7 @@ static seqfile_status retire_oldest(seqfile_writer *writer, seqfile_error *error
         sqf_buffer_recycle(&parcel->plain[i]);
         sqf_buffer_recycle(&parcel->stored[i]);
     }
-    parcel->count = 0;
+    parcel->values_start = parcel->count = 0;
     parcel->marker_follows = false;
     sqf_pipeline_release(writer->pipeline);
     return SEQFILE_OK;

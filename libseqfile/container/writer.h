@@ -12,6 +12,7 @@
 /* Records on their way through the codec: one block, or a stretch of the record layout. */
 typedef struct sqf_parcel {
     seqfile_buffer plain[SQF_SECTION_COUNT];
+    size_t values_start; /* in their section, which may be a reader's whole block */
     size_t count;
     seqfile_buffer stored[SQF_SECTION_COUNT]; /* in the record layout, whole records in the first */
     bool marker_follows;

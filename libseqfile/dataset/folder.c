@@ -40,7 +40,7 @@ static seqfile_status remove_tree(const char *path, const seqfile_path_info *inf
         info = &own;
     }
     if (info->kind == SEQFILE_PATH_FOLDER && !info->is_link)
-        SQF_TRY(sqf_path_list(path, remove_child, (void *)path, error));
+        SQF_TRY(sqf_path_list(path, 1, remove_child, (void *)path, error));
     /* Where folders are only prefixes of names, one goes with its last file. */
     seqfile_status status = sqf_path_remove(path, error);
     return status == SEQFILE_ERROR_NOT_FOUND ? SEQFILE_OK : status;
@@ -99,7 +99,7 @@ static seqfile_status check_entry(void *context, const char *name, const seqfile
 
 static seqfile_status check_replaceable(const char *path, bool is_part, seqfile_error *error) {
     old_folder old = {.path = path, .is_part = is_part};
-    SQF_TRY(sqf_path_list(path, check_entry, &old, error));
+    SQF_TRY(sqf_path_list(path, 1, check_entry, &old, error));
     /* Anyone may call a file "data"; only with an index is it a MapFile's. */
     return old.has_map_file && !old.has_index && !is_part ? refuse_entry("data", error)
                                                           : SEQFILE_OK;
@@ -170,7 +170,7 @@ static seqfile_status claim(seqfile_folder *self, seqfile_error *error) {
     }
     self->claim = path;
     /* Another job may have come and gone since the folder was looked for. */
-    return sqf_path_list(self->path, accept_only_claim, NULL, error);
+    return sqf_path_list(self->path, 1, accept_only_claim, NULL, error);
 }
 
 static seqfile_status release_claim(seqfile_folder *self, seqfile_error *error) {

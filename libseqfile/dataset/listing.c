@@ -21,7 +21,8 @@ typedef struct listed_file {
 } listed_file;
 
 struct seqfile_dataset {
-    seqfile_buffer files;          /* of listed_file */
+    seqfile_buffer files; /* of listed_file */
+    unsigned threads;
     char working_folder[PATH_MAX]; /* with a slash at its end; or "" */
 };
 
@@ -30,10 +31,12 @@ typedef struct entry {
     seqfile_path_info info;
 } entry;
 
-seqfile_status seqfile_dataset_create(seqfile_dataset **dataset, seqfile_error *error) {
+seqfile_status seqfile_dataset_create(seqfile_dataset **dataset, unsigned threads,
+                                      seqfile_error *error) {
     *dataset = calloc(1, sizeof **dataset);
     if (!*dataset)
         return sqf_fail_memory(error);
+    (*dataset)->threads = threads;
     char folder[PATH_MAX - 1];
     if (getcwd(folder, sizeof folder))
         snprintf((*dataset)->working_folder, PATH_MAX, "%s/", folder);
@@ -155,7 +158,7 @@ static seqfile_status add_path(seqfile_dataset *dataset, const char *path,
                                     MAX_DEPTH),
                            error, path, SEQFILE_UNKNOWN);
     seqfile_buffer listing = {0};
-    seqfile_status status = sqf_path_list(path, collect_entry, &listing, error);
+    seqfile_status status = sqf_path_list(path, dataset->threads, collect_entry, &listing, error);
     entry *entries = (entry *)listing.data;
     size_t count = listing.size / sizeof *entries;
     if (status == SEQFILE_OK && count)

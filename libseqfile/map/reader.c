@@ -30,7 +30,7 @@ struct seqfile_map {
 };
 
 static seqfile_status find_parts(seqfile_map *self, const char *path, seqfile_error *error) {
-    SQF_TRY(seqfile_dataset_create(&self->listing, error));
+    SQF_TRY(seqfile_dataset_create(&self->listing, 1, error));
     SQF_TRY(seqfile_dataset_add(self->listing, path, 0, error));
     size_t most = seqfile_dataset_count(self->listing);
     sqf_map_files *files = &self->files;

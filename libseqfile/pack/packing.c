@@ -56,17 +56,18 @@ static int compare_entries(const void *a, const void *b) {
 }
 
 /* Lists all that lies under `folder`. A folder's size becomes the number of its entries. */
-static seqfile_status list_tree(packer *self, const char *folder, seqfile_error *error) {
+static seqfile_status list_tree(packer *self, const char *folder, unsigned threads,
+                                seqfile_error *error) {
     self->listed = folder;
     self->root_length = strlen(folder) + (*sqf_path_name(folder) != '\0');
-    SQF_TRY(sqf_path_list(folder, add_entry, self, error));
+    SQF_TRY(sqf_path_list(folder, threads, add_entry, self, error));
     for (size_t i = 0; i < entry_count(self); i++) {
         if (entry_at(self, i)->info.kind != SEQFILE_PATH_FOLDER || entry_at(self, i)->info.is_link)
             continue;
         SQF_TRY(sqf_check_interrupt(error));
         size_t before = entry_count(self);
         self->listed = entry_at(self, i)->path;
-        SQF_TRY(sqf_path_list(self->listed, add_entry, self, error));
+        SQF_TRY(sqf_path_list(self->listed, threads, add_entry, self, error));
         entry_at(self, i)->info.size = entry_count(self) - before;
     }
     if (entry_count(self))
@@ -151,7 +152,7 @@ static seqfile_status pack(packer *self, const char *folder, seqfile_dataset *fi
                            const char *output, const seqfile_writer_options *writing,
                            seqfile_error *error) {
     /* Listed before the output is begun, which may lie in the same folder. */
-    SQF_TRY(list_tree(self, folder, error));
+    SQF_TRY(list_tree(self, folder, writing->threads, error));
     for (size_t i = 0; i < entry_count(self); i++)
         SQF_TRY(choose_file(self, entry_at(self, i), files, error));
     bool is_inside;
@@ -175,7 +176,7 @@ seqfile_status seqfile_pack_sized(const char *folder, const char *output,
     packer self = {.record_limit = sqf_limits_resolve(settings.limits).record_size};
     sqf_options_copy(&self.options, sizeof self.options, options, options_size);
     seqfile_dataset *files;
-    SQF_TRY(seqfile_dataset_create(&files, error));
+    SQF_TRY(seqfile_dataset_create(&files, 1, error));
     seqfile_status status = pack(&self, folder, files, output, &settings, error);
     seqfile_writer_free(self.writer);
     seqfile_dataset_free(files);

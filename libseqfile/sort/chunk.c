@@ -10,7 +10,6 @@
 #define BUCKETS (1U << BUCKET_BITS)
 #define FEW_ENTRIES 32
 #define PREFETCH_DISTANCE 12
-#define CACHE_LINE 64
 
 /* The depth before a key's first digit, at which entries hold their part. */
 #define PART_DEPTH ((size_t)0 - SQF_DIGIT_BYTES)
@@ -59,8 +58,7 @@ seqfile_status sqf_chunk_fill(sqf_chunk *chunk, seqfile_view *items, size_t memo
     for (; size < items->size; count++) {
         uint32_t part;
         seqfile_record record;
-        __builtin_prefetch(items->data + size + 16 * CACHE_LINE);
-        size_t end = (size_t)(sqf_item_load(items->data + size, &part, &record) - items->data);
+        size_t end = (size_t)(sqf_item_step(items->data + size, &part, &record) - items->data);
         if (count && memory_for(chunk->items.size + end, count + 1) > memory)
             break;
         size = end;
@@ -162,7 +160,8 @@ static seqfile_status gather_frame(sqf_sorted_run *run, sqf_frame_scratch *scrat
     uint8_t *out = items->data;
     for (size_t i = self->loaded; i < end; out += entries[i++].size) {
         entry ahead = entries[sqf_min(i + PREFETCH_DISTANCE, self->count - 1)];
-        for (size_t line = 0; line < sqf_min(ahead.size, 4 * CACHE_LINE); line += CACHE_LINE)
+        for (size_t line = 0; line < sqf_min(ahead.size, 4 * SQF_CACHE_LINE);
+             line += SQF_CACHE_LINE)
             __builtin_prefetch(from + ahead.offset + line);
         __builtin_prefetch(from + ahead.offset + ahead.size - 1);
         sqf_copy(out, seqfile_view_of(from + entries[i].offset, entries[i].size));

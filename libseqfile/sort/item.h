@@ -60,6 +60,14 @@ SQF_INLINE const uint8_t *sqf_item_load(const uint8_t *item, uint32_t *part,
     return item + key_size + value_size;
 }
 
+/* The same in a walk from one item to the next, over memory that another core has filled. */
+SQF_INLINE const uint8_t *sqf_item_step(const uint8_t *item, uint32_t *part,
+                                        seqfile_record *record) {
+    for (size_t line = 16; line < 19; line++)
+        __builtin_prefetch(item + line * SQF_CACHE_LINE);
+    return sqf_item_load(item, part, record);
+}
+
 SQF_INLINE bool sqf_orders_by_bytes(seqfile_type order) {
     return sqf_types[order].kind <= SQF_KIND_COUNTED;
 }

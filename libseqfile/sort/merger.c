@@ -136,8 +136,7 @@ static seqfile_status merge_part(merger *self, sqf_consumer consumer, seqfile_er
         if (ends_frame) {
             SQF_TRY(enter_next_frame(self, source, error));
         } else {
-            __builtin_prefetch(source->next + 512);
-            source->next = sqf_item_load(source->next, &source->part, &source->record);
+            source->next = sqf_item_step(source->next, &source->part, &source->record);
         }
         uint64_t last_digit = winner.digit;
         winner = player_of(self, winner.index);

@@ -6,7 +6,6 @@
 #include "storage/sidecar.h"
 #include "storage/source.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -23,59 +22,6 @@ static seqfile_status open_source(seqfile_source **source, const char *path, uns
     if (flags & SEQFILE_SOURCE_IGNORE_CRC || !sqf_source_is_seekable(*source))
         return SEQFILE_OK;
     return sqf_sidecar_check(source, flags, error);
-}
-
-static seqfile_status describe_at(int folder, const char *name, seqfile_path_info *info,
-                                  seqfile_error *error) {
-    struct stat status;
-    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-        return seqfile_error_set_system(error, errno, "cannot open");
-    *info = (seqfile_path_info){
-        .kind = SEQFILE_PATH_OTHER, .size = SEQFILE_UNKNOWN, .is_link = S_ISLNK(status.st_mode)};
-    if (info->is_link && fstatat(folder, name, &status, 0) != 0)
-        return SEQFILE_OK;
-    if (S_ISDIR(status.st_mode))
-        info->kind = SEQFILE_PATH_FOLDER;
-    if (S_ISREG(status.st_mode)) {
-        info->kind = SEQFILE_PATH_FILE;
-        info->size = (uint64_t)status.st_size;
-        info->device = status.st_dev;
-        info->inode = status.st_ino;
-    }
-    return SEQFILE_OK;
-}
-
-static seqfile_status describe(const char *path, seqfile_path_info *info, seqfile_error *error) {
-    return describe_at(AT_FDCWD, path, info, error);
-}
-
-static seqfile_status visit_entries(DIR *folder, seqfile_entry_visitor visit, void *context,
-                                    seqfile_error *error) {
-    for (;;) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (!entry)
-            return errno ? seqfile_error_set_system(error, errno, "cannot list") : SEQFILE_OK;
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        seqfile_path_info info;
-        seqfile_status status = describe_at(dirfd(folder), entry->d_name, &info, error);
-        /* A writer's temporary file may go between the listing and the look. */
-        if (status == SEQFILE_ERROR_NOT_FOUND && sqf_name_is_hidden(entry->d_name))
-            continue;
-        SQF_TRY(sqf_wrapped(status, error, entry->d_name));
-        SQF_TRY(visit(context, entry->d_name, &info, error));
-    }
-}
-
-static seqfile_status list(const char *path, seqfile_entry_visitor visit, void *context,
-                           seqfile_error *error) {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return seqfile_error_set_system(error, errno, "cannot list");
-    seqfile_status status = visit_entries(folder, visit, context, error);
-    closedir(folder);
-    return status;
 }
 
 static seqfile_status make_folder(const char *path, seqfile_error *error) {
@@ -138,8 +84,7 @@ static seqfile_status copy_access(const char *from, const char *to, seqfile_erro
 const seqfile_storage sqf_local_storage = {
     .open_source = open_source,
     .open_sink = sqf_local_open_sink,
-    .describe = describe,
-    .list = list,
+    .describe = sqf_local_describe,
     .make_folder = make_folder,
     .rename = rename_durably,
     .remove = remove_entry,

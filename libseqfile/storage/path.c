@@ -112,10 +112,12 @@ seqfile_status seqfile_path_locate(const char *path, seqfile_location_visitor vi
                            : SEQFILE_OK;
 }
 
-seqfile_status sqf_path_list(const char *path, seqfile_entry_visitor visit, void *context,
-                             seqfile_error *error) {
+seqfile_status sqf_path_list(const char *path, unsigned threads, seqfile_entry_visitor visit,
+                             void *context, seqfile_error *error) {
     const seqfile_storage *storage;
     SQF_TRY(sqf_path_resolve(&path, &storage, error));
+    if (storage == &sqf_local_storage)
+        return named(sqf_local_list(path, threads, visit, context, error), path, error);
     if (!storage->list)
         return refuse(path, "list a folder", error);
     return named(storage->list(path, visit, context, error), path, error);

@@ -27,8 +27,10 @@ SEQFILE_MUST_CHECK seqfile_status sqf_path_join(char **joined, const char *folde
 SEQFILE_MUST_CHECK seqfile_status sqf_path_temporary(char **temporary, const char *path,
                                                      seqfile_error *error);
 
-SEQFILE_MUST_CHECK seqfile_status sqf_path_list(const char *path, seqfile_entry_visitor visit,
-                                                void *context, seqfile_error *error);
+/* Visits on the calling thread, however many `threads` help. */
+SEQFILE_MUST_CHECK seqfile_status sqf_path_list(const char *path, unsigned threads,
+                                                seqfile_entry_visitor visit, void *context,
+                                                seqfile_error *error);
 SEQFILE_MUST_CHECK seqfile_status sqf_path_make_folder(const char *path, seqfile_error *error);
 SEQFILE_MUST_CHECK seqfile_status sqf_path_copy_access(const char *from, const char *to,
                                                        seqfile_error *error);

@@ -79,7 +79,7 @@ void assert_pair(const seqfile_record *record, const pair *expected) {
 seqfile_status reshape_path(const char *input, const char *output, seqfile_reshape_options options,
                             seqfile_writer_options writing) {
     seqfile_dataset *inputs;
-    assert_ok(seqfile_dataset_create(&inputs, &test_error));
+    assert_ok(seqfile_dataset_create(&inputs, 1, &test_error));
     assert_ok(seqfile_dataset_add(inputs, input, 0, &test_error));
     seqfile_reader_options reading = {.threads = writing.threads};
     writing.overwrite = writing.no_fsync = true;

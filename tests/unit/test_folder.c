@@ -91,7 +91,7 @@ static seqfile_status open_flat(seqfile_sink **sink, const char *url, unsigned f
 
 static seqfile_status list_flat(const char *url, seqfile_entry_visitor visit, void *context,
                                 seqfile_error *error) {
-    return sqf_path_list(url + strlen("flat://"), visit, context, error);
+    return sqf_path_list(url + strlen("flat://"), 1, visit, context, error);
 }
 
 static seqfile_status remove_flat(const char *url, seqfile_error *error) {

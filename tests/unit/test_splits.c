@@ -112,7 +112,7 @@ static void plans_cover_every_file(void **state) {
     save_file("b", seqfile_view_of(text, 311));
     save_file("c.gz", VIEW("\x1f\x8b\x08 cannot be split"));
     seqfile_dataset *files;
-    assert_ok(seqfile_dataset_create(&files, &test_error));
+    assert_ok(seqfile_dataset_create(&files, 1, &test_error));
     assert_ok(seqfile_dataset_add(files, "a", 0, &test_error));
     expect_plan(files, 3, 0, "a:0+37 a:37+37 a:74+36 ");
     assert_ok(seqfile_dataset_add(files, "b", 0, &test_error));
@@ -123,6 +123,25 @@ static void plans_cover_every_file(void **state) {
     seqfile_dataset_free(files);
 }
 
+static void a_folder_lists_alike_on_any_number_of_threads(void **state) {
+    (void)state;
+    static const char bytes[700];
+    char name[16];
+    for (size_t count = 0; count < sizeof bytes; count++) {
+        for (unsigned threads = 1; count % 64 < 2 && threads <= 4; threads += 3) {
+            seqfile_dataset *files;
+            assert_ok(seqfile_dataset_create(&files, threads, &test_error));
+            assert_ok(seqfile_dataset_add(files, ".", 0, &test_error));
+            assert_int_equal(seqfile_dataset_count(files), count);
+            for (size_t i = 0; i < count; i++)
+                assert_int_equal(seqfile_dataset_file(files, i)->size, i);
+            seqfile_dataset_free(files);
+        }
+        snprintf(name, sizeof name, "%03zu", count);
+        save_file(name, seqfile_view_of(bytes, count));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_partition_gives_each_record_once),
@@ -130,6 +149,7 @@ int main(void) {
         cmocka_unit_test(a_damaged_marker_fails_the_split_before_it),
         cmocka_unit_test(a_version_1_file_belongs_to_the_split_that_holds_its_header_end),
         in_scratch_folder(plans_cover_every_file),
+        in_scratch_folder(a_folder_lists_alike_on_any_number_of_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -178,7 +178,7 @@ static void what_a_storage_lacks_is_refused(void **state) {
                  SEQFILE_ERROR_UNSUPPORTED, "bare:// storage cannot be read");
     assert_fails(seqfile_sink_open(&sink, "bare://a", 0, &test_error), SEQFILE_ERROR_UNSUPPORTED,
                  "bare:// storage cannot be written to");
-    assert_ok(seqfile_dataset_create(&files, &test_error));
+    assert_ok(seqfile_dataset_create(&files, 1, &test_error));
     assert_fails(seqfile_dataset_add(files, "bare://a", 0, &test_error), SEQFILE_ERROR_UNSUPPORTED,
                  "bare:// storage cannot list a folder");
     seqfile_dataset_free(files);

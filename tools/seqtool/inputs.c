@@ -83,7 +83,7 @@ seqfile_status open_source(seqfile_source **source, const char *path, seqfile_er
 
 seqfile_status list_inputs(seqfile_dataset **inputs, size_t count, char **operands, unsigned flags,
                            seqfile_error *error) {
-    TRY(seqfile_dataset_create(inputs, error));
+    TRY(seqfile_dataset_create(inputs, thread_count(), error));
     for (size_t i = 0; i < count; i++) {
         seqfile_status status =
             seqfile_dataset_add(*inputs, input_path(operands[i]), flags & ~INPUTS_CARRY_ON, error);
