@@ -45,13 +45,13 @@ seqfile_status sqf_local_rename_new(const char *from, const char *to, seqfile_er
 }
 
 seqfile_status sqf_local_sync_entry(const char *path, seqfile_error *error) {
-    char *folder;
-    SQF_TRY(sqf_format(&folder, error, "%.*s.", (int)(sqf_path_name(path) - path), path));
+    /* It allocates nothing, as undoing the rename that came before may need memory too. */
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(sqf_path_name(path) - path), path);
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     int problem = fd < 0 || fsync(fd) != 0 ? errno : 0;
     if (fd >= 0)
         close(fd);
-    free(folder);
     /* A write-only folder cannot be synced, nor one on some network file systems. */
     if (problem && problem != EACCES && problem != EINVAL)
         return seqfile_error_set_system(error, problem, "cannot sync the folder");

@@ -117,6 +117,8 @@ static seqfile_status add_key(lookup *self, seqfile_view text, uint64_t line,
     if (seqfile_map_parse_key(self->map, text, &key, &problem) != SEQFILE_OK) {
         TRY(look_up_waiting(self, error));
         *error = problem;
+        if (problem.status == SEQFILE_ERROR_MEMORY)
+            return problem.status;
         seqfile_error_wrap(error, "bad key");
         if (line) {
             seqfile_error_wrap(error, "line %" PRIu64, line);
