@@ -25,11 +25,6 @@ Run = namedtuple("Run", "status stdout message calls files")
 PUBLISHED = "replaced, but not safely|the output is whole"
 
 
-def list_faults():
-    rows = map(str.split, subprocess.check_output([FAULTY], text=True).splitlines())
-    return [Fault(name, verdict, int(error), int(signal)) for name, verdict, error, signal in rows]
-
-
 class FaultTest(SeqtoolTest):
     """Inputs are in the test's folder; commands run in its subfolder `out`."""
 
@@ -41,6 +36,10 @@ class FaultTest(SeqtoolTest):
         self.save("a.txt", self.text)
         shutil.copy(FIXTURES / "block-deflate.seq", self.folder / "a.seq")
         shutil.copy(FIXTURES / "none.seq", self.folder / "b.seq")
+
+    def faults(self):
+        rows = map(str.split, subprocess.check_output([FAULTY], text=True).splitlines())
+        return [Fault(name, verdict, *map(int, numbers)) for name, verdict, *numbers in rows]
 
     def snapshot(self):
         paths = sorted(self.out.rglob("*"))
@@ -83,7 +82,7 @@ class FaultTest(SeqtoolTest):
         right = self.attempt("open", NEVER, command, old, stdin)
         self.assertEqual(right.status, status, right.message)
         chance, injected = random.Random(command), 0
-        for fault in list_faults():
+        for fault in self.faults():
             calls = self.attempt(fault.name, NEVER, command, old, stdin).calls
             for index in sorted(chance.sample(range(calls), min(calls, most))):
                 run = self.attempt(fault.name, index, command, old, stdin)

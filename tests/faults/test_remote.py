@@ -10,6 +10,8 @@ from cli.remote_cases import HAS_REMOTE
 from settings import SCALE
 from sweep import FaultTest
 
+# The others are faults of local files, which only the long run repeats here.
+QUICK_FAULTS = "allocation", "no-memory", "reset", "short", "sigterm"
 HADOOP_SITE = """<configuration>
 <property><name>dfs.namenode.http-address.prod</name><value>{}</value></property>
 </configuration>"""
@@ -29,6 +31,9 @@ class RemoteFaultTest(FaultTest):
         self.addCleanup(self.server.stop)
         ports = "".join(f":{server.server_port}:" for server in servers)
         self.settings = {"SEQFILE_TEST_PORTS": ports, "SEQFILE_REMOTE_RETRIES": "1"}
+
+    def faults(self):
+        return [fault for fault in super().faults() if SCALE > 1 or fault.name in QUICK_FAULTS]
 
     def large_file(self, size):
         """Makes large.seq, of values of 64 KiB."""
