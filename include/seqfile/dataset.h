@@ -28,8 +28,8 @@ SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_dataset_create(seqfile_dat
 
 /*
  * Adds a file, or the files of a folder and its subfolders in name order. Within a folder, names
- * that start with _ or . are passed over, and a MapFile gives only its data. On failure nothing
- * is added.
+ * that start with _ or . are passed over, and a MapFile gives only its data, even if that is
+ * missing. On failure nothing is added.
  */
 SEQFILE_API SEQFILE_MUST_CHECK seqfile_status seqfile_dataset_add(seqfile_dataset *dataset,
                                                                   const char *path, unsigned flags,

@@ -37,7 +37,7 @@ typedef struct seqfile_reader_options {
     /* Skip damage instead of failing, and tell this function. Needs a whole, seekable file. */
     seqfile_damage_handler on_damage;
     void *damage_context;
-    /* With `on_damage`: assume this header, but for its hash, if the own one is lost or differs. */
+    /* With `on_damage`: assume this header, but for its hash, if the own one is lost or changed. */
     const seqfile_header *like;
 } seqfile_reader_options;
 

@@ -97,6 +97,9 @@ typedef struct seqfile_sink_callbacks {
     void (*close)(void *context);
     /* Writes go to the real file rather than to a hidden one, so an interrupt lets them through. */
     bool in_place;
+    /* A worker may call `write`, one call at a time. It gets no signal, so it must not wait for
+     * one. */
+    bool any_thread;
 } seqfile_sink_callbacks;
 
 /* Unless it appends, the sink shows nothing under `path` until seqfile_sink_finish() succeeds. */
@@ -155,7 +158,8 @@ typedef seqfile_status (*seqfile_location_visitor)(void *context, seqfile_split 
 
 /*
  * A kind of storage. Its functions get the whole URL, in which the path is spelled as it is, with
- * no percent-encoding, and may run on several threads at once. Any of them may be NULL.
+ * no percent-encoding, and may run on several threads at once. Any of them may be NULL. An
+ * output that is a folder needs `list` and `remove`.
  */
 typedef struct seqfile_storage {
     seqfile_status (*open_source)(seqfile_source **source, const char *url, unsigned flags,

@@ -14,6 +14,7 @@ typedef struct sqf_builtin {
     seqfile_codec codec;
     sqf_piecework piecework;        /* all zero if the compressor sees to threads itself */
     const sqf_lookahead *lookahead; /* optional */
+    bool checks_at_end;             /* nothing vouches for any of a stream before its last bytes */
 } sqf_builtin;
 
 extern const sqf_builtin sqf_deflate, sqf_gzip, sqf_bzip2, sqf_snappy, sqf_lz4, sqf_zstd, sqf_lzo,

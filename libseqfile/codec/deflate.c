@@ -229,6 +229,7 @@ const sqf_builtin sqf_deflate = {
             .decompressor = {sqf_inflate_zlib, sqf_inflate_free},
         },
     .piecework = {.piece_size = SQF_DEFLATE_PIECE_SIZE, .encode = encode_zlib, .join = join_zlib},
+    .checks_at_end = true,
 #if SQF_HAVE_LIBDEFLATE
     .lookahead = &sqf_zlib_lookahead,
 #endif
@@ -248,6 +249,7 @@ const sqf_builtin sqf_gzip = {
             .decompressor = {sqf_inflate_gzip, sqf_inflate_free},
         },
     .piecework = {.piece_size = SQF_DEFLATE_PIECE_SIZE, .encode = encode_gzip, .join = join_gzip},
+    .checks_at_end = true,
 #if SQF_HAVE_LIBDEFLATE
     .lookahead = &sqf_gzip_lookahead,
 #endif

@@ -7,6 +7,8 @@
 #include "codec/coder.h"
 #include "codec/decoder.h"
 
+#include <inttypes.h>
+
 #define RUN_SIZE (512 * SQF_KIB)
 #define LOW_INPUT_SIZE (128 * SQF_KIB)
 #define AMPLE_INPUT_SIZE (384 * SQF_KIB)
@@ -19,7 +21,9 @@ typedef struct engine_decoder {
     uint64_t position;              /* of the first byte whose content was not delivered */
     uint64_t submitted;             /* where the submitted runs end */
     uint64_t guess_again;           /* where the bytes end on which the last guess failed */
+    uint64_t stream_start;
     bool in_stream;
+    bool gave_content;     /* of this stream */
     seqfile_error failure; /* due after what its step decoded */
 } engine_decoder;
 
@@ -127,6 +131,7 @@ static seqfile_status take_run(engine_decoder *self, seqfile_view *bytes, seqfil
         SQF_TRY(self->lookahead->pass(own_context(self)->flow.state, job, error));
     *bytes = sqf_buffer_view(&job->plain);
     self->position += job->stored.size;
+    self->gave_content = true;
     self->base.lending = true;
     return SEQFILE_OK;
 }
@@ -141,6 +146,17 @@ static void top_up(sqf_window *window, uint64_t position) {
     }
 }
 
+/* Under a checksum at the end, the damage may lie anywhere before the place where it shows. */
+static seqfile_status blame(engine_decoder *self, seqfile_status status) {
+    const sqf_builtin *builtin = sqf_builtin_of(self->base.codec);
+    bool is_vague =
+        status == SEQFILE_ERROR_CORRUPT && self->gave_content && builtin && builtin->checks_at_end;
+    if (is_vague)
+        seqfile_error_wrap(&self->failure, "between here and offset %" PRIu64, self->position);
+    return sqf_decoder_blame(&self->base, status, is_vague ? self->stream_start : self->position,
+                             &self->failure);
+}
+
 static seqfile_status step(engine_decoder *self, seqfile_view *bytes, seqfile_error *error) {
     sqf_decoder *base = &self->base;
     sqf_window *window = &base->window;
@@ -148,6 +164,8 @@ static seqfile_status step(engine_decoder *self, seqfile_view *bytes, seqfile_er
         SQF_TRY(sqf_window_need(window, self->position + 1, error));
         if (sqf_window_end(window) == self->position)
             return SEQFILE_END;
+        self->stream_start = self->position;
+        self->gave_content = false;
     }
     top_up(window, self->position);
     base->plain.size = 0;
@@ -164,7 +182,8 @@ static seqfile_status step(engine_decoder *self, seqfile_view *bytes, seqfile_er
     seqfile_status status = sqf_context_step(context, &starved, &self->failure);
     self->position = sqf_window_end(window) - flow->input.size;
     self->in_stream = !flow->first;
-    status = sqf_decoder_blame(base, status, self->position, &self->failure);
+    self->gave_content |= base->plain.size > 0;
+    status = blame(self, status);
     self->failure.status = sqf_failed(status) ? status : SEQFILE_OK;
     *bytes = sqf_buffer_view(&base->plain);
     return starved && !sqf_failed(status)

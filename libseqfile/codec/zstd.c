@@ -159,4 +159,5 @@ const sqf_builtin sqf_zstd = {
             .missing_library = "libzstd",
 #endif
         },
+    .checks_at_end = true,
 };

@@ -109,9 +109,7 @@ static seqfile_status put_records(seqfile_writer *writer, const sqf_parcel *parc
     return parcel->marker_follows ? sqf_writer_put_marker(writer, error) : SEQFILE_OK;
 }
 
-static void put_parcel(void *context, void *job) {
-    seqfile_writer *writer = context;
-    sqf_parcel *parcel = job;
+static void put_parcel(seqfile_writer *writer, sqf_parcel *parcel) {
     if (writer->halted)
         return;
     if (parcel->failure.status == SEQFILE_OK)
@@ -121,12 +119,18 @@ static void put_parcel(void *context, void *job) {
     writer->halted = parcel->failure.status != SEQFILE_OK;
 }
 
+static void put_on_any_thread(void *context, void *parcel) {
+    seqfile_writer *writer = context;
+    if (writer->sink->callbacks.any_thread)
+        put_parcel(writer, parcel);
+}
+
 seqfile_status sqf_writer_start_pipeline(seqfile_writer *writer, unsigned threads,
                                          seqfile_error *error) {
     sqf_stage stage = {.job_size = sizeof(sqf_parcel),
                        .scratch_size = sizeof(sqf_coder),
                        .work = work,
-                       .conclude = writer->owns_storage ? put_parcel : NULL,
+                       .conclude = put_on_any_thread,
                        .free_job = free_parcel,
                        .free_scratch = sqf_coder_free_scratch};
     return sqf_pipeline_create(&writer->pipeline, &stage, writer, threads, error);
@@ -134,7 +138,7 @@ seqfile_status sqf_writer_start_pipeline(seqfile_writer *writer, unsigned thread
 
 static seqfile_status retire_oldest(seqfile_writer *writer, seqfile_error *error) {
     sqf_parcel *parcel = sqf_pipeline_oldest(writer->pipeline);
-    if (!writer->owns_storage)
+    if (!writer->sink->callbacks.any_thread)
         put_parcel(writer, parcel);
     SQF_TRY(sqf_repeat(&parcel->failure, error));
     for (size_t i = 0; i < SQF_SECTION_COUNT; i++) {

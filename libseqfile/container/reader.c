@@ -160,12 +160,18 @@ seqfile_status seqfile_reader_sync(seqfile_reader *reader, uint64_t offset, seqf
     return SEQFILE_OK;
 }
 
+/* Changed bytes leave a name's length as it is, or else the header does not parse. */
+static bool has_other_classes(const seqfile_header *own, const seqfile_header *like) {
+    return strlen(own->key_class) != strlen(like->key_class) ||
+           strlen(own->value_class) != strlen(like->value_class);
+}
+
 static bool has_lost_header(const seqfile_reader *reader, seqfile_status status,
                             seqfile_error *error) {
     if (!reader->options.on_damage || !reader->options.like)
         return false;
     const seqfile_header *own = &reader->header.view, *like = reader->options.like;
-    if (status == SEQFILE_OK &&
+    if (status == SEQFILE_OK && !has_other_classes(own, like) &&
         (own->layout != like->layout || own->codec != like->codec || !sqf_same_classes(own, like)))
         status = SQF_FAIL(error, SEQFILE_ERROR_CORRUPT,
                           "the header differs from the one that was given in its place");

@@ -155,6 +155,9 @@ static seqfile_status check_tail(seqfile_writer *writer, seqfile_reader *reader,
 seqfile_status sqf_writer_resume(seqfile_writer *writer, const char *path,
                                  const seqfile_writer_options *options, seqfile_error *error) {
     uint64_t size = sqf_sink_position(writer->sink);
+    if (size == 0)
+        return sqf_wrapped(sqf_refuse_empty_file(error), error,
+                           "cannot append (--drop-torn-tail starts it anew)");
     tail found = {.size = size, .intact_size = size, .may_drop = options->drop_torn_tail};
     seqfile_reader_options reading = {
         .limits = options->limits, .on_damage = judge_damage, .damage_context = &found};

@@ -140,7 +140,7 @@ static seqfile_status start(seqfile_writer *writer, const char *path,
     SQF_TRY(options->append ? open_to_append(writer, path, options, error)
                             : create(writer, path, options, error));
     /* With nothing to compress, writing is the only work that another thread can take. */
-    if (writer->owns_storage && options->threads > 1 &&
+    if (writer->sink->callbacks.any_thread && options->threads > 1 &&
         writer->header.view.layout == SEQFILE_LAYOUT_NONE)
         SQF_TRY(sqf_sink_write_behind(writer->sink, error));
     writer->parcel_size = writer->header.view.layout == SEQFILE_LAYOUT_RECORD ? RECORD_PARCEL_SIZE
@@ -161,7 +161,6 @@ seqfile_status seqfile_writer_open_sized(seqfile_writer **writer, const char *pa
         return sqf_fail_memory(error);
     }
     self->sink = sink;
-    self->owns_storage = !sink;
     seqfile_writer_options given;
     sqf_options_copy(&given, sizeof given, options, options_size);
     seqfile_status status = start(self, path, &given, error);

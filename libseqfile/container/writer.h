@@ -22,8 +22,7 @@ typedef struct sqf_parcel {
 /* While parcels are in the pipeline, the sink, the markers' offsets and `halted` are theirs. */
 struct seqfile_writer {
     seqfile_sink *sink;
-    bool owns_storage; /* the sink is not the caller's, so any thread may write to it */
-    bool halted;       /* a parcel failed, and no later one may be written */
+    bool halted; /* a parcel failed, and no later one may be written */
     sqf_header header;
     seqfile_limits limits;
     int level;

@@ -1,6 +1,8 @@
 /* Which files a path stands for. */
 #include "dataset/listing.h"
 
+#include <seqfile/reader.h>
+
 #include "base/buffer.h"
 #include "storage/path.h"
 #include "storage/place.h"
@@ -129,11 +131,32 @@ static seqfile_status add_path(seqfile_dataset *dataset, const char *path,
                                const seqfile_path_info *info, unsigned flags, unsigned depth,
                                seqfile_error *error);
 
+/* A MapFile that has only its index left gives the data that it lacks, so that no reader is quiet.
+ */
+static seqfile_status add_lost_data(seqfile_dataset *dataset, const char *folder, bool *is_map,
+                                    seqfile_error *error) {
+    char *path;
+    SQF_TRY(sqf_path_join(&path, folder, "index", error));
+    seqfile_reader *index;
+    seqfile_status status = seqfile_reader_open(&index, path, NULL, error);
+    *is_map = index && seqfile_reader_header(index)->value_type == SEQFILE_TYPE_LONG;
+    seqfile_reader_free(index);
+    memcpy(path + strlen(path) - strlen("index"), "data", sizeof "data");
+    if (*is_map)
+        status = sqf_dataset_add_file(dataset, path, &(seqfile_path_info){0}, error);
+    free(path);
+    return sqf_is_damage(status) || status == SEQFILE_ERROR_FOREIGN ? SEQFILE_OK : status;
+}
+
 static seqfile_status add_entries(seqfile_dataset *dataset, const char *folder, entry *entries,
                                   size_t count, unsigned flags, unsigned depth,
                                   seqfile_error *error) {
     qsort(entries, count, sizeof *entries, compare_entries);
-    bool is_map = holds_file(entries, count, "data") && holds_file(entries, count, "index");
+    bool has_index = holds_file(entries, count, "index"),
+         has_bloom = holds_file(entries, count, "bloom");
+    bool is_map = holds_file(entries, count, "data") && (has_index || (has_bloom && count == 2));
+    if (has_index && count == (has_bloom ? 2 : 1))
+        SQF_TRY(add_lost_data(dataset, folder, &is_map, error));
     for (const entry *next = entries; next < entries + count; next++) {
         if (is_map && (strcmp(next->name, "bloom") == 0 ||
                        (strcmp(next->name, "index") == 0 && !(flags & SEQFILE_DATASET_INDEXES))))

@@ -18,19 +18,15 @@ static void close_part(sqf_map_access *self, size_t part) {
     self->open_readers--;
 }
 
-static void close_parts(sqf_map_access *self) {
-    for (size_t part = 0; self->open_readers; part++)
-        close_part(self, part);
-}
-
 seqfile_status sqf_map_open_part(sqf_map_access *access, size_t part, seqfile_error *error) {
     sqf_map_files *files = access->files;
     if (!access->readers && !(access->readers = calloc(files->count, sizeof(void *))))
         return sqf_fail_memory(error);
     if (access->readers[part])
         return SEQFILE_OK;
-    if (access->open_readers >= files->most_open)
-        close_parts(access);
+    /* Parts are often gone through in order, so the one before this is wanted last. */
+    for (size_t other = part + files->count; access->open_readers >= files->most_open;)
+        close_part(access, --other % files->count);
     const char *path = files->indexes[part].data_path;
     SQF_TRY(seqfile_reader_open(&access->readers[part], path, &files->reading, error));
     access->open_readers++;
@@ -166,7 +162,8 @@ seqfile_status sqf_map_lend(sqf_map_access *access, const sqf_map_cursor *cursor
 }
 
 void sqf_map_access_free(sqf_map_access *access) {
-    close_parts(access);
+    for (size_t part = 0; access->open_readers; part++)
+        close_part(access, part);
     free(access->readers);
     sqf_coder_free(&access->coder);
     seqfile_buffer_free(&access->value);

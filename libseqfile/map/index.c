@@ -99,7 +99,8 @@ seqfile_status sqf_map_index_load(sqf_map_index *index, const seqfile_reader *da
     if (status == SEQFILE_OK)
         status = sqf_located(read_entries(index, reader, header->key_class, error), error, path,
                              SEQFILE_UNKNOWN);
-    if (status == SEQFILE_ERROR_NOT_FOUND || sqf_is_damage(status))
+    if (status == SEQFILE_ERROR_NOT_FOUND ||
+        (sqf_is_damage(status) && status != SEQFILE_ERROR_LIMIT))
         seqfile_error_wrap(error, "no usable index (`seqtool recover` rebuilds one)");
     index->loaded = status == SEQFILE_OK;
     seqfile_reader_free(reader);

@@ -6,8 +6,7 @@
 /* A group that finds more than this leaves its other keys to the calling thread. */
 #define GROUP_SIZE SQF_MIB
 
-/* Consecutive keys. Those before `next` are done, and each has an item: of part 1 if it was found.
- */
+/* Consecutive keys. Those before `next` are done, and have an item each: of part 1 if found. */
 typedef struct group {
     const sqf_map_lookups *lookups;
     sqf_partitioning partitioning;
@@ -16,8 +15,7 @@ typedef struct group {
     seqfile_buffer items;
 } group;
 
-/* Stops at a key that fails, which the calling thread looks up again: that is where errors surface.
- */
+/* Stops at a key that fails. The calling thread looks that up again, and reports the error. */
 static void look_up_group(void *files, void *job, void *scratch) {
     group *keys = job;
     sqf_map_search *search = scratch;

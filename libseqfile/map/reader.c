@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 #define DEFAULT_CACHE_SIZE (32 * SQF_MIB)
-#define MOST_OPEN_READERS 128
+#define MOST_OPEN_READERS 256
 
 struct seqfile_map {
     seqfile_dataset *listing;
@@ -52,14 +52,16 @@ static seqfile_status find_parts(seqfile_map *self, const char *path, seqfile_er
 
 static seqfile_status start(seqfile_map *self, const char *path, const seqfile_map_options *options,
                             seqfile_error *error) {
-    unsigned threads = (unsigned)sqf_min(sqf_max(options->threads, 1), MOST_OPEN_READERS);
     self->limits = sqf_limits_resolve(options->limits);
     self->files.reading =
         (seqfile_reader_options){.ignore_crc = options->ignore_crc, .limits = &self->limits};
-    self->files.most_open = MOST_OPEN_READERS / threads;
     sqf_page_cache_init(&self->files.cache,
                         options->cache_size ? options->cache_size : DEFAULT_CACHE_SIZE);
     SQF_TRY(find_parts(self, path, error));
+    /* Each thread has readers of its own, and one that lacks room for them all is slow. */
+    unsigned threads =
+        (unsigned)sqf_min(options->threads, sqf_max(MOST_OPEN_READERS / self->files.count, 2));
+    self->files.most_open = MOST_OPEN_READERS / sqf_max(threads, 2);
     SQF_TRY(sqf_map_lookups_create(&self->pipeline, &self->files, threads, error));
     self->search = sqf_pipeline_scratch(self->pipeline);
     SQF_TRY(sqf_map_open_part(&self->search->access, 0, error));

@@ -96,10 +96,13 @@ static seqfile_status recover_files(recovery *self, seqfile_verdict *verdict,
     seqfile_verdict before = *verdict;
     for (size_t i = self->job->first; i < self->job->end; i++)
         SQF_TRY(recover_file(self, seqfile_dataset_file(self->job->inputs, i), verdict, error));
+    if (self->output_count == 0 && self->job->if_empty)
+        SQF_TRY(open_output(self, self->job->if_empty, error));
     if (self->output_count == 0)
         return add_hint(&self->last_damage, error, LIKE_HINT);
-    if (verdict->records == before.records && verdict->damaged_bytes > before.damaged_bytes &&
-        self->options.reading && self->options.reading->like)
+    if (!self->job->if_empty && verdict->records == before.records &&
+        verdict->damaged_bytes > before.damaged_bytes && self->options.reading &&
+        self->options.reading->like)
         return add_hint(&self->last_damage, error,
                         "and no record has the classes, layout and codec given with --like");
     for (size_t i = 0; i < self->output_count; i++)

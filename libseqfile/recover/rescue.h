@@ -6,10 +6,11 @@
 
 typedef struct sqf_rescue {
     const seqfile_dataset *inputs;
-    size_t first; /* the files to read, at least one */
+    size_t first; /* the files to read */
     size_t end;
     const char *path;
     const char *shown; /* optional: what `on_output` is told in place of a hidden path */
+    const seqfile_header *if_empty; /* optional: with it, to save nothing is no failure */
 } sqf_rescue;
 
 /* Adds to `verdict`. */

@@ -1,7 +1,10 @@
 #include "base/options.h"
+#include "codec/builtin.h"
 #include "codec/bzip2_block.h"
 #include "recover/inspect.h"
 #include "storage/source.h"
+
+#define BZIP2_HEADER_SIZE 4
 
 static unsigned source_flags(const sqf_inspection *inspection) {
     return inspection->options.ignore_crc ? SEQFILE_SOURCE_IGNORE_CRC : 0;
@@ -19,8 +22,7 @@ static seqfile_status count_lines(sqf_inspection *inspection, seqfile_source *so
     SQF_TRY(seqfile_lines_open(&lines, source, &reading, error));
     seqfile_line_totals totals;
     seqfile_status status = seqfile_lines_count(lines, &totals, error);
-    /* A stream whose checksum fails is in doubt from its start. */
-    inspection->verdict->records += sqf_failed(status) && error->offset == 0 ? 0 : totals.lines;
+    inspection->verdict->records += totals.lines;
     seqfile_lines_free(lines);
     return status;
 }
@@ -33,7 +35,8 @@ static seqfile_status read_past_damage(sqf_inspection *inspection, const char *p
         seqfile_error cause = *error;
         uint64_t start = sqf_max(cause.offset, resumed);
         step = start == resumed ? 2 * step : 1;
-        resumed = start + step;
+        /* The first block is read only with the header before it. */
+        resumed = sqf_max(start + step, BZIP2_HEADER_SIZE + 1);
         seqfile_source *source;
         SQF_TRY(seqfile_source_open(&source, path, source_flags(inspection), error));
         seqfile_status status = sqf_bz2_seek_block(source, &resumed, error);
@@ -52,6 +55,17 @@ static seqfile_status read_past_damage(sqf_inspection *inspection, const char *p
     return error->status;
 }
 
+/* The lines that a corrupt stream gave are not intact, so those before it are counted again. */
+static seqfile_status count_lines_before(sqf_inspection *inspection, const char *path,
+                                         seqfile_error *error) {
+    seqfile_error cause = *error;
+    seqfile_source *source;
+    SQF_TRY(seqfile_source_open(&source, path, source_flags(inspection), error));
+    sqf_source_shorten(source, cause.offset);
+    seqfile_status status = count_lines(inspection, source, 0, error);
+    return sqf_failed(status) && !sqf_is_damage(status) ? status : sqf_repeat(&cause, error);
+}
+
 static seqfile_status verify_text(sqf_inspection *inspection, const seqfile_file *file,
                                   seqfile_source *source, const seqfile_codec *codec,
                                   seqfile_error *error) {
@@ -59,10 +73,16 @@ static seqfile_status verify_text(sqf_inspection *inspection, const seqfile_file
         !codec                ? "plain text has no checksums, so neither changes nor cuts can show"
         : !codec->checksummed ? "this codec has no checksums, so changed bytes may not show"
                               : NULL;
-    bool can_go_on = codec && codec->splittable && sqf_source_is_seekable(source);
+    const sqf_builtin *builtin = codec ? sqf_builtin_of(codec) : NULL;
+    bool is_file = sqf_source_is_seekable(source);
     seqfile_status status = count_lines(inspection, source, 0, error);
-    if (can_go_on && sqf_is_damage(status))
+    if (is_file && sqf_is_damage(status) && codec && codec->splittable) {
         status = read_past_damage(inspection, file->path, error);
+    } else if (status == SEQFILE_ERROR_CORRUPT && builtin && builtin->checks_at_end) {
+        inspection->verdict->records = 0;
+        if (is_file && error->offset && error->offset != SEQFILE_UNKNOWN)
+            status = count_lines_before(inspection, file->path, error);
+    }
     return sqf_inspection_end(inspection, status, file->size, error);
 }
 

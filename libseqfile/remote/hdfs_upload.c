@@ -243,13 +243,14 @@ static void close_file(void *context) {
 seqfile_status sqf_hdfs_open_sink(seqfile_sink **sink, const char *url, unsigned flags,
                                   seqfile_error *error) {
     static const seqfile_sink_callbacks atomic = {
-        .write = write_file, .finish = publish, .close = close_file};
+        .write = write_file, .finish = publish, .close = close_file, .any_thread = true};
     static const seqfile_sink_callbacks appending = {.write = write_file,
                                                      .flush = flush_appended,
                                                      .finish = flush_appended,
                                                      .truncate = truncate_file,
                                                      .close = close_file,
-                                                     .in_place = true};
+                                                     .in_place = true,
+                                                     .any_thread = true};
     if (flags & SEQFILE_SINK_CRC)
         return sqf_fail_crc(error);
     upload *self = calloc(1, sizeof *self);

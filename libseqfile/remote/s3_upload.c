@@ -217,7 +217,7 @@ static seqfile_status check_folders_above(upload *self, seqfile_error *error) {
 seqfile_status sqf_s3_open_sink(seqfile_sink **sink, const char *url, unsigned flags,
                                 seqfile_error *error) {
     static const seqfile_sink_callbacks callbacks = {
-        .write = write_object, .finish = finish_object, .close = close_object};
+        .write = write_object, .finish = finish_object, .close = close_object, .any_thread = true};
     uint64_t unique;
     SQF_TRY(check_target(url, flags, error));
     SQF_TRY(sqf_random(&unique, sizeof unique, error));

@@ -48,12 +48,12 @@ seqfile_status sqf_read_at(int fd, uint64_t offset, void *data, size_t size, siz
 seqfile_status sqf_write_all(int fd, const void *data, size_t size, seqfile_error *error) {
     for (size_t done = 0; done < size;) {
         ssize_t put = write(fd, (const uint8_t *)data + done, size - done);
-        if (put >= 0)
-            done += (size_t)put;
-        else if (errno == EINTR || errno == EAGAIN)
-            SQF_TRY(await(fd, POLLOUT, error));
-        else
+        if (put < 0 && errno != EINTR && errno != EAGAIN)
             return seqfile_error_set_system(error, errno, "cannot write");
+        done += put < 0 ? 0 : (size_t)put;
+        /* A signal also cuts a write to a full pipe short, and the next would block again. */
+        if (done < size && (put < 0 || !is_ready(fd, POLLOUT, 0)))
+            SQF_TRY(await(fd, POLLOUT, error));
     }
     return SEQFILE_OK;
 }

@@ -220,13 +220,14 @@ static seqfile_status open_special(seqfile_sink **sink, const char *path, unsign
 seqfile_status sqf_local_open_sink(seqfile_sink **sink, const char *path, unsigned flags,
                                    seqfile_error *error) {
     static const seqfile_sink_callbacks atomic = {
-        .write = write_file, .finish = finish_file, .close = close_file};
+        .write = write_file, .finish = finish_file, .close = close_file, .any_thread = true};
     static const seqfile_sink_callbacks appending = {.write = write_file,
                                                      .flush = sync_file,
                                                      .finish = finish_file,
                                                      .truncate = truncate_file,
                                                      .close = close_file,
-                                                     .in_place = true};
+                                                     .in_place = true,
+                                                     .any_thread = true};
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (!exists && (errno != ENOENT || !*sqf_path_name(path)))

@@ -9,6 +9,7 @@ struct seqfile_source {
     void *context;
     seqfile_progress progress;
     uint64_t size;
+    uint64_t end;      /* no read goes past it */
     uint64_t position; /* of a pipe: where the last read from it ended */
     bool checked;
     size_t head_size;
@@ -30,6 +31,7 @@ seqfile_status seqfile_source_from_callbacks(seqfile_source **source,
     self->callbacks = *callbacks;
     self->context = context;
     self->size = size;
+    self->end = INT64_MAX;
     memcpy(self->name, name, name_size);
     return SEQFILE_OK;
 }
@@ -57,8 +59,9 @@ static seqfile_status read_storage(seqfile_source *source, uint64_t offset, void
 seqfile_status seqfile_source_read(seqfile_source *source, uint64_t offset, void *data, size_t size,
                                    size_t *count, seqfile_error *error) {
     *count = 0;
-    if (size == 0 || offset > INT64_MAX - size)
+    if (size == 0 || offset >= source->end)
         return SEQFILE_OK;
+    size = sqf_min(size, source->end - offset);
     if (offset < source->head_size) {
         *count = sqf_min(size, source->head_size - offset);
         memcpy(data, source->head + offset, *count);
@@ -74,6 +77,10 @@ seqfile_status seqfile_source_read(seqfile_source *source, uint64_t offset, void
             return SEQFILE_OK;
     }
     return read_storage(source, offset, data, size, count, error);
+}
+
+void sqf_source_shorten(seqfile_source *source, uint64_t size) {
+    source->size = source->end = size;
 }
 
 seqfile_status sqf_source_peek(seqfile_source *source, size_t size, seqfile_view *head,

@@ -20,6 +20,9 @@ bool sqf_source_is_concurrent(const seqfile_source *source);
 bool sqf_source_is_checked(const seqfile_source *source);
 void sqf_source_set_checked(seqfile_source *source);
 
+/* Makes a source that has not been read end after `size` bytes. */
+void sqf_source_shorten(seqfile_source *source, uint64_t size);
+
 /* Announces that the next reads run from `start` to about `end`, which may be SEQFILE_UNKNOWN. */
 void sqf_source_expect(seqfile_source *source, uint64_t start, uint64_t end);
 

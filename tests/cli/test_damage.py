@@ -83,6 +83,22 @@ class Verify(DamageTest):
         for (start, end), place in zip(found, places, strict=True):
             self.assertTrue(start <= place < end < start + len(data) // 4, found)
 
+    def test_no_line_of_a_corrupt_stream_is_intact(self):
+        member = gzip.compress(TEXT, 0)
+        for intact in range(3):
+            self.save("a.gz", member * 3)
+            self.flip("a.gz", intact * len(member) + 5000)
+            report = self.verify("a.gz")
+            self.assertEqual(ranges(report), [(intact * len(member), 3 * len(member))])
+            self.assertEqual(report["records"], intact * len(ROWS))
+
+    def test_a_damaged_bzip2_header_costs_the_first_block(self):
+        data = bz2.compress(prose(250_000), 1)
+        self.save("a.bz2", data)
+        self.flip("a.bz2", 3)
+        ((start, end),) = ranges(self.verify("a.bz2"))
+        self.assertTrue(start == 0 and len(data) // 4 < end < len(data) // 2, end)
+
     def test_bad_records_in_a_row_are_one_range(self):
         data = self.write("a.seq", "--layout=none")
         start, second, end = (data.index(b"key%04d" % n) - 9 for n in (7, 8, 9))
@@ -136,6 +152,14 @@ class Recover(DamageTest):
         self.recover("bad", "--like", "good", "-o", "out")
         self.assertEqual(self.seqtool("cat", "out"), TEXT)
 
+    def test_like_spares_its_own_file_and_an_input_of_other_classes(self):
+        good = self.write("good")
+        self.write("numbers", "--key-type=long", text=b"1\tone\n")
+        self.save("bad", bytes(100) + good[100:])
+        self.fails("recover", "bad", "--like=good", "-fo", "good", saying="replace the input")
+        self.recover("bad", "numbers", "--like=good", "-o", "out")
+        self.assertEqual(self.seqtool("cat", "out", "out.2"), TEXT + b"1\tone\n")
+
     def test_like_wins_over_a_header_that_still_parses(self):
         data = self.write("good")
         for at in (data.index(b"Text"), data.index(b"DefaultCodec"), data.index(b"\1\1") + 1):
@@ -188,6 +212,30 @@ class Recover(DamageTest):
         self.assertEqual(
             self.seqtool("get", "all", "key0001", "key0002", "key0003"), b"".join(ROWS[1:4])
         )
+
+    def test_a_job_keeps_a_part_that_lost_its_header_or_its_data(self):
+        self.write("a")
+        self.seqtool("sort", "a", "--map", "--parts=5", "-o", "maps")
+        parts = [f"maps/part-r-0000{number}" for number in range(5)]
+        kept = self.seqtool("cat", parts[0], *parts[3:])
+        self.save(f"{parts[0]}/data", bytes(50) + self.load(f"{parts[0]}/data")[50:])
+        self.save(f"{parts[1]}/data", b"")
+        (self.folder / parts[2] / "data").unlink()
+        (self.folder / parts[3] / "index").rename(self.folder / parts[3] / "bloom")
+        report = self.recover("maps", "-o", "out")
+        self.assertEqual(self.names("out"), self.names("maps"))
+        self.assertEqual(self.seqtool("cat", "out"), kept)
+        self.assertEqual(len(report["damage"]), 3)
+        self.assertEqual(report["damage"][2]["path"], f"{parts[2]}/data")
+
+    def test_an_index_whose_data_is_lost_is_not_read_as_records(self):
+        self.write("a")
+        self.seqtool("sort", "a", "--map", "--parts=2", "-o", "maps")
+        (self.folder / "maps/part-r-00000/data").unlink()
+        for arguments in "cat maps", "count maps", "verify maps", "get maps key0001":
+            self.fails(*arguments.split(), saying="part-r-00000/data: .*No such file")
+        self.save("site/index", b"a page\n")
+        self.assertEqual(self.seqtool("cat", "site"), b"a page\n")
 
     def test_a_map_file_with_keys_out_of_order_keeps_its_records(self):
         self.write("a")

@@ -181,6 +181,15 @@ class ConvertTest(SeqtoolTest):
             self.seqtool("convert", "in", "--block-size=1M", *options)
             self.assertEqual(self.block_counts("out"), [20_000])
 
+    def test_the_thread_count_changes_no_block(self):
+        for part in range(6):
+            self.write_file(f"in/{part}", lines(range(50_000 + 3000 * part)), "--codec=snappy")
+        counts = []
+        for threads in 1, 3:
+            self.seqtool("convert", "in", "--codec=gzip", "-T", threads, "--no-fsync", "-fo", "out")
+            counts.append(self.block_counts("out"))
+        self.assertEqual(*counts)
+
     def block_counts(self, name):
         blocks = json.loads(self.seqtool("info", "--json", "--blocks", name))["blocks"]
         return [block["records"] for block in blocks]

@@ -60,6 +60,8 @@ class Usage(SeqtoolTest):
             "write --codec snappy --level 3 -o out": "snappy has no levels",
             "write --codec bzip2 --level 0 -o out": "levels from 1 to 9",
             "get --before --records 2 map key": "does not go with --records",
+            "get --before --closest map key": "not both",
+            "convert a --format text --meta a=b -o out": "do not go with --format text",
             "sort a --map -o -": "--map writes a folder",
             "sort a --map --raw-order -o out": "does not go with --raw-order",
             "convert a --map --format text -o out": "does not go with --format text",
@@ -90,6 +92,7 @@ class Outputs(SeqtoolTest):
         (self.folder / "twin").hardlink_to(self.folder / "in")
         lines = [f"{verb} - -fo in < in" for verb in ("recover", "merge", "sort", "decompress")]
         lines += ["cat in >> in", "merge in -o - >> in", "cat - < in >> in", "cat twin >> in"]
+        lines += ["split in >> in"]
         for line in lines:
             with self.subTest(line):
                 command = ["sh", "-c", f'"$0" {line}', SEQTOOL]

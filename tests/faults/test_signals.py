@@ -8,6 +8,7 @@ import sys
 import termios
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from cli.harness import SEQTOOL, SeqtoolTest
 from settings import SCALE
@@ -26,6 +27,7 @@ class SignalTest(SeqtoolTest):
         with subprocess.Popen(
             [SEQTOOL, *arguments],
             stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
             cwd=self.folder,
@@ -130,6 +132,18 @@ class Stopped(SignalTest):
                     self.stop(process, number)
                     self.assertEqual(self.names(), [])
 
+    def test_a_writer_stops_although_nobody_reads_its_pipe(self):
+        self.write_file("in", lines(0, 20_000), "--layout=none")
+        for options in "-T1 --codec=snappy", "-T3 --codec=snappy", "-T3":
+            arguments = "convert", "in", "-o", "-", *options.split()
+            with self.subTest(options), self.started(*arguments) as process:
+                self.wait_until(lambda: not is_drained(process.stdout), process)
+                self.wait_until(lambda: is_asleep(process.pid), process)
+                self.stop(process, signal.SIGTERM)
+            with self.subTest(options), self.started(*arguments) as process:
+                process.stdout.close()
+                self.assertEqual(process.wait(120), -signal.SIGPIPE)
+
     def test_appender_flushes_every_whole_line(self):
         expected = b""
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -141,6 +155,10 @@ class Stopped(SignalTest):
             expected += text
             self.assertTrue(self.seqtool("cat", "log") == expected)
             self.assertEqual(self.names(), ["log"])
+
+
+def is_asleep(pid):
+    return Path(f"/proc/{pid}/stat").read_text().split()[2] == "S"
 
 
 def is_drained(pipe):

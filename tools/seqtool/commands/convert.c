@@ -20,6 +20,9 @@ static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     seqfile_format_options text = format_options_given();
     if (!is_text && (text.key_type || text.value_type || text.separator))
         usage_error("--key-type, --value-type and --separator need --format text");
+    seqfile_writer_options stated = stated_writer_options();
+    if (is_text && (stated.layout || stated.block_size || stated.metadata_count))
+        usage_error("--layout, --block-size and --meta do not go with --format text");
     return reshape_operands((seqfile_reshape_options){.output_kind = kind, .text = &text}, count,
                             operands, error);
 }

@@ -51,7 +51,7 @@ static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     if (!reported_error())
         printf("%" PRIu64 "\n", job.total);
     else if (job.total)
-        report_note("%" PRIu64 " records were found outside the files and places named above",
+        report_note("%" PRIu64 " records were counted, but after the errors above that is not all",
                     job.total);
     return SEQFILE_OK;
 }

@@ -190,6 +190,8 @@ static seqfile_status look_up_keys(lookup *self, size_t count, char **keys, seqf
 static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     if (before && following)
         usage_error("--before finds one record, and does not go with --records");
+    if (before && closest)
+        usage_error("give --closest or --before, not both");
     lookup self = {.path = operands[0]};
     seqfile_status status = look_up_keys(&self, count - 1, operands + 1, error);
     seqfile_error later;

@@ -18,6 +18,7 @@ static const option recover_options[] = {
 
 typedef struct recovering {
     seqfile_dataset *inputs;
+    seqfile_dataset *like_files;
     seqfile_reader *like;
     damage_list damage;
     page outputs;
@@ -68,11 +69,23 @@ static seqfile_status print_outcome(recovering *job, seqfile_error *error) {
     return SEQFILE_OK;
 }
 
+/* It may be the only good file, so it is guarded like an input. A folder gives its first file. */
+static seqfile_status open_like(recovering *job, const seqfile_reader_options *reading,
+                                seqfile_error *error) {
+    TRY(seqfile_dataset_create(&job->like_files, 1, error));
+    TRY(seqfile_dataset_add(job->like_files, input_path(like_path), 0, error));
+    TRY(seqfile_dataset_check_output(job->like_files, output_path(), error));
+    const char *path = seqfile_dataset_count(job->like_files)
+                           ? seqfile_dataset_file(job->like_files, 0)->path
+                           : like_path;
+    return seqfile_reader_open(&job->like, path, reading, error);
+}
+
 static seqfile_status recover(recovering *job, seqfile_writer_options writing,
                               seqfile_error *error) {
     seqfile_reader_options reading = reader_options();
     if (like_path) {
-        TRY(seqfile_reader_open(&job->like, input_path(like_path), &reading, error));
+        TRY(open_like(job, &reading, error));
         reading.like = seqfile_reader_header(job->like);
     }
     reading.on_damage = list_damage;
@@ -98,6 +111,7 @@ static seqfile_status run(size_t count, char **operands, seqfile_error *error) {
     page_free(&job.outputs);
     page_free(&job.damage.text);
     seqfile_reader_free(job.like);
+    seqfile_dataset_free(job.like_files);
     seqfile_dataset_free(job.inputs);
     return status;
 }

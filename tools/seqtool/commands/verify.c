@@ -12,22 +12,23 @@ typedef struct verifying {
     atomic_bool found_damage;
 } verifying;
 
-static void put_verdict(page *out, const char *path, damage_list *damage,
+static void put_verdict(page *out, const seqfile_file *file, damage_list *damage,
                         const seqfile_verdict *verdict) {
     uint64_t ranges = verdict->damaged_ranges;
     if (json_wanted()) {
         page_format(out, "{\"path\":");
-        page_path(out, path, true);
+        page_path(out, file->path, true);
         page_format(out, ",\"ok\":%s,", ranges ? "false" : "true");
         page_damage(out, damage, verdict);
         page_format(out, "}\n");
         return;
     }
     page_damage(out, damage, verdict);
-    page_path(out, path, false);
+    page_path(out, file->path, false);
     if (ranges)
         page_format(out, ": DAMAGED in %" PRIu64 " range%s, %s in all; ", ranges, plural(ranges),
-                    human_size(verdict->damaged_bytes).text);
+                    file->size == SEQFILE_UNKNOWN ? "an unknown size"
+                                                  : human_size(verdict->damaged_bytes).text);
     page_format(out, "%s%" PRIu64 " %s%s%s", ranges ? "" : ": ok, ", verdict->records,
                 ranges ? "intact " : "", verdict->in_lines ? "line" : "record",
                 plural(verdict->records));
@@ -64,7 +65,7 @@ static seqfile_status verify_file(void *context, const seqfile_task *task, seqfi
     if (verdict.damaged_ranges)
         job->found_damage = true;
     page out = {0};
-    put_verdict(&out, task->file->path, &damage, &verdict);
+    put_verdict(&out, task->file, &damage, &verdict);
     return page_emit(&out, task, error);
 }
 
