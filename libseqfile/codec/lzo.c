@@ -6,10 +6,14 @@
 #if SQF_HAVE_LZO
 #include <lzo/lzo1x.h>
 
+#define SMALL_TABLE_ENTRIES 2048
+
 static size_t compress_chunk(void *scratch, int level, seqfile_view plain, uint8_t *out) {
     (void)level;
     lzo_uint size;
-    lzo1x_1_compress(plain.data, plain.size, out, &size, scratch);
+    /* Each call clears its table, which for a short value must not be the larger job. */
+    (plain.size <= SMALL_TABLE_ENTRIES ? lzo1x_1_11_compress : lzo1x_1_compress)(
+        plain.data, plain.size, out, &size, scratch);
     return size;
 }
 

@@ -119,7 +119,8 @@ static size_t zstd_decode(seqfile_view input, uint8_t *output, size_t capacity) 
 static size_t lzo_encode(seqfile_view input, uint8_t *output, size_t capacity) {
     static lzo_align_t memory[LZO1X_1_MEM_COMPRESS / sizeof(lzo_align_t) + 1];
     lzo_uint size = capacity;
-    int result = lzo1x_1_compress(input.data, input.size, output, &size, memory);
+    int result = (input.size <= 2048 ? lzo1x_1_11_compress : lzo1x_1_compress)(
+        input.data, input.size, output, &size, memory);
     return checked(result == LZO_E_OK, size);
 }
 

@@ -57,7 +57,7 @@ CASES = [
     Case(LOGS, Storage("record", "snappy"), Goal(32), Goal(32)),
     Case(LOGS, Storage("record", "lz4"), Goal(32), Goal(32)),
     Case(LOGS, Storage("record", "zstd"), Goal(2), Goal(1)),
-    Case(LOGS, Storage("record", "lzo"), Goal(8), Goal(8)),
+    Case(LOGS, Storage("record", "lzo"), Goal(32), Goal(32)),
     Case(WORDS, NONE, Goal(24, 25), Goal(24, 10)),
     Case(WORDS, DEFLATE, Goal(12, 45), Goal(8, 6)),
     Case(WORDS, SNAPPY, Goal(24, 15), Goal(24, 6)),

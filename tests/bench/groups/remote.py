@@ -75,7 +75,8 @@ def scan_hdfs(bench: Bench, start: Starter) -> list[Figure]:
 def scan_s3(bench: Bench, start: Starter) -> list[Figure]:
     path = bench.hadoop_file(LOGS, bench.megabytes(100), NONE)
     start("s3")
-    run(*SIGNED_CURL, "--upload-file", path, f"{S3}/test/logs")
+    # A server that has just started may have no volume to write to yet.
+    run(*SIGNED_CURL, "--retry", "5", "--upload-file", path, f"{S3}/test/logs")
     return scan(bench, "s3://test/logs", [*SIGNED_CURL, f"{S3}/test/logs"])
 
 
