@@ -4,8 +4,6 @@
 #include "recover/inspect.h"
 #include "storage/source.h"
 
-#define BZIP2_HEADER_SIZE 4
-
 static unsigned source_flags(const sqf_inspection *inspection) {
     return inspection->options.ignore_crc ? SEQFILE_SOURCE_IGNORE_CRC : 0;
 }
@@ -36,7 +34,7 @@ static seqfile_status read_past_damage(sqf_inspection *inspection, const char *p
         uint64_t start = sqf_max(cause.offset, resumed);
         step = start == resumed ? 2 * step : 1;
         /* The first block is read only with the header before it. */
-        resumed = sqf_max(start + step, BZIP2_HEADER_SIZE + 1);
+        resumed = sqf_max(start + step, SQF_BZ2_HEADER_SIZE + 1);
         seqfile_source *source;
         SQF_TRY(seqfile_source_open(&source, path, source_flags(inspection), error));
         seqfile_status status = sqf_bz2_seek_block(source, &resumed, error);
