@@ -67,7 +67,7 @@ typedef struct seqfile_map seqfile_map;
 typedef struct seqfile_map_options {
     size_t cache_size; /* bytes of decoded records kept for later lookups; 32 MiB */
     bool ignore_crc;   /* do not check Hadoop's .name.crc files */
-    /* How many threads seqfile_map_get_many() uses, the calling one included. */
+    /* For seqfile_map_get_many(), the calling one included. With many parts it uses fewer. */
     unsigned threads;
     const seqfile_limits *limits;
 } seqfile_map_options;

@@ -14,6 +14,7 @@
 #define AMPLE_INPUT_SIZE (384 * SQF_KIB)
 #define STEP_SIZE (256 * SQF_KIB)
 #define MAX_STEP_SIZE (8 * SQF_MIB)
+#define HEADER_SPAN 10 /* a fault this early in a stream needs no range */
 
 typedef struct engine_decoder {
     sqf_decoder base;
@@ -23,7 +24,6 @@ typedef struct engine_decoder {
     uint64_t guess_again;           /* where the bytes end on which the last guess failed */
     uint64_t stream_start;
     bool in_stream;
-    bool gave_content;     /* of this stream */
     seqfile_error failure; /* due after what its step decoded */
 } engine_decoder;
 
@@ -131,7 +131,6 @@ static seqfile_status take_run(engine_decoder *self, seqfile_view *bytes, seqfil
         SQF_TRY(self->lookahead->pass(own_context(self)->flow.state, job, error));
     *bytes = sqf_buffer_view(&job->plain);
     self->position += job->stored.size;
-    self->gave_content = true;
     self->base.lending = true;
     return SEQFILE_OK;
 }
@@ -149,9 +148,8 @@ static void top_up(sqf_window *window, uint64_t position) {
 /* Under a checksum at the end, the damage may lie anywhere before the place where it shows. */
 static seqfile_status blame(engine_decoder *self, seqfile_status status) {
     const sqf_builtin *builtin = sqf_builtin_of(self->base.codec);
-    bool is_vague =
-        status == SEQFILE_ERROR_CORRUPT && self->gave_content && builtin && builtin->checks_at_end;
-    if (is_vague)
+    bool is_vague = status == SEQFILE_ERROR_CORRUPT && builtin && builtin->checks_at_end;
+    if (is_vague && self->position > self->stream_start + HEADER_SPAN)
         seqfile_error_wrap(&self->failure, "between here and offset %" PRIu64, self->position);
     return sqf_decoder_blame(&self->base, status, is_vague ? self->stream_start : self->position,
                              &self->failure);
@@ -165,7 +163,6 @@ static seqfile_status step(engine_decoder *self, seqfile_view *bytes, seqfile_er
         if (sqf_window_end(window) == self->position)
             return SEQFILE_END;
         self->stream_start = self->position;
-        self->gave_content = false;
     }
     top_up(window, self->position);
     base->plain.size = 0;
@@ -182,7 +179,6 @@ static seqfile_status step(engine_decoder *self, seqfile_view *bytes, seqfile_er
     seqfile_status status = sqf_context_step(context, &starved, &self->failure);
     self->position = sqf_window_end(window) - flow->input.size;
     self->in_stream = !flow->first;
-    self->gave_content |= base->plain.size > 0;
     status = blame(self, status);
     self->failure.status = sqf_failed(status) ? status : SEQFILE_OK;
     *bytes = sqf_buffer_view(&base->plain);

@@ -160,10 +160,15 @@ seqfile_status seqfile_reader_sync(seqfile_reader *reader, uint64_t offset, seqf
     return SEQFILE_OK;
 }
 
-/* Changed bytes leave a name's length as it is, or else the header does not parse. */
-static bool has_other_classes(const seqfile_header *own, const seqfile_header *like) {
-    return strlen(own->key_class) != strlen(like->key_class) ||
-           strlen(own->value_class) != strlen(like->value_class);
+/* Changed bytes give neither a known name nor one of another length. */
+static bool is_other_name(const char *own, bool is_known, const char *like) {
+    return strcmp(own, like) != 0 && (is_known || strlen(own) != strlen(like));
+}
+
+static bool is_other_kind(const seqfile_header *own, const seqfile_header *like) {
+    return is_other_name(own->key_class, own->key_type, like->key_class) ||
+           is_other_name(own->value_class, own->value_type, like->value_class) ||
+           (own->codec && own->codec != like->codec);
 }
 
 static bool has_lost_header(const seqfile_reader *reader, seqfile_status status,
@@ -171,7 +176,7 @@ static bool has_lost_header(const seqfile_reader *reader, seqfile_status status,
     if (!reader->options.on_damage || !reader->options.like)
         return false;
     const seqfile_header *own = &reader->header.view, *like = reader->options.like;
-    if (status == SEQFILE_OK && !has_other_classes(own, like) &&
+    if (status == SEQFILE_OK && !is_other_kind(own, like) &&
         (own->layout != like->layout || own->codec != like->codec || !sqf_same_classes(own, like)))
         status = SQF_FAIL(error, SEQFILE_ERROR_CORRUPT,
                           "the header differs from the one that was given in its place");

@@ -57,6 +57,12 @@ static bool matches(const char *name, const char *const *patterns) {
     return *patterns;
 }
 
+bool sqf_name_is_part(const char *name) {
+    static const char *const parts[] = {"part-[0-9][0-9][0-9][0-9][0-9]*",
+                                        "part-[mr]-[0-9][0-9][0-9][0-9][0-9]*", NULL};
+    return matches(name, parts);
+}
+
 /* One folder of an old output, while its entries are checked. */
 typedef struct old_folder {
     const char *path;
@@ -75,12 +81,10 @@ static seqfile_status check_replaceable(const char *path, bool is_part, seqfile_
 
 static seqfile_status check_entry(void *context, const char *name, const seqfile_path_info *info,
                                   seqfile_error *error) {
-    static const char *const parts[] = {"part-[0-9][0-9][0-9][0-9][0-9]*",
-                                        "part-[mr]-[0-9][0-9][0-9][0-9][0-9]*", NULL};
     static const char *const marks[] = {"_SUCCESS", ".*.crc", ".seqfile-*.tmp", NULL};
     static const char *const map_files[] = {"data", "index", "bloom", NULL};
     old_folder *old = context;
-    bool is_part = !old->is_part && matches(name, parts);
+    bool is_part = !old->is_part && sqf_name_is_part(name);
     if (info->kind == SEQFILE_PATH_FILE && matches(name, map_files)) {
         old->has_map_file = true;
         old->has_index |= strcmp(name, "index") == 0;

@@ -4,6 +4,7 @@
 #include <seqfile/reader.h>
 
 #include "base/buffer.h"
+#include "dataset/folder.h"
 #include "storage/path.h"
 #include "storage/place.h"
 
@@ -131,21 +132,31 @@ static seqfile_status add_path(seqfile_dataset *dataset, const char *path,
                                const seqfile_path_info *info, unsigned flags, unsigned depth,
                                seqfile_error *error);
 
-/* A MapFile that has only its index left gives the data that it lacks, so that no reader is quiet.
- */
-static seqfile_status add_lost_data(seqfile_dataset *dataset, const char *folder, bool *is_map,
-                                    seqfile_error *error) {
+static seqfile_status holds_map_index(const char *folder, bool *holds, seqfile_error *error) {
     char *path;
     SQF_TRY(sqf_path_join(&path, folder, "index", error));
     seqfile_reader *index;
-    seqfile_status status = seqfile_reader_open(&index, path, NULL, error);
-    *is_map = index && seqfile_reader_header(index)->value_type == SEQFILE_TYPE_LONG;
+    seqfile_status status =
+        seqfile_reader_open(&index, path, &(seqfile_reader_options){.ignore_crc = true}, error);
+    *holds = index && seqfile_reader_header(index)->value_type == SEQFILE_TYPE_LONG;
     seqfile_reader_free(index);
-    memcpy(path + strlen(path) - strlen("index"), "data", sizeof "data");
-    if (*is_map)
-        status = sqf_dataset_add_file(dataset, path, &(seqfile_path_info){0}, error);
     free(path);
     return sqf_is_damage(status) || status == SEQFILE_ERROR_FOREIGN ? SEQFILE_OK : status;
+}
+
+/* What is left of a MapFile gives the data that it lacks, so that reading fails and names it. */
+static seqfile_status add_lost_data(seqfile_dataset *dataset, const char *folder, bool has_index,
+                                    bool *is_map, seqfile_error *error) {
+    *is_map = sqf_name_is_part(sqf_path_name(folder));
+    if (!*is_map && has_index)
+        SQF_TRY(holds_map_index(folder, is_map, error));
+    if (!*is_map)
+        return SEQFILE_OK;
+    char *path;
+    SQF_TRY(sqf_path_join(&path, folder, "data", error));
+    seqfile_status status = sqf_dataset_add_file(dataset, path, &(seqfile_path_info){0}, error);
+    free(path);
+    return status;
 }
 
 static seqfile_status add_entries(seqfile_dataset *dataset, const char *folder, entry *entries,
@@ -155,8 +166,8 @@ static seqfile_status add_entries(seqfile_dataset *dataset, const char *folder, 
     bool has_index = holds_file(entries, count, "index"),
          has_bloom = holds_file(entries, count, "bloom");
     bool is_map = holds_file(entries, count, "data") && (has_index || (has_bloom && count == 2));
-    if (has_index && count == (has_bloom ? 2 : 1))
-        SQF_TRY(add_lost_data(dataset, folder, &is_map, error));
+    if (count == (size_t)has_index + has_bloom)
+        SQF_TRY(add_lost_data(dataset, folder, has_index, &is_map, error));
     for (const entry *next = entries; next < entries + count; next++) {
         if (is_map && (strcmp(next->name, "bloom") == 0 ||
                        (strcmp(next->name, "index") == 0 && !(flags & SEQFILE_DATASET_INDEXES))))
@@ -184,8 +195,9 @@ static seqfile_status add_path(seqfile_dataset *dataset, const char *path,
     seqfile_status status = sqf_path_list(path, dataset->threads, collect_entry, &listing, error);
     entry *entries = (entry *)listing.data;
     size_t count = listing.size / sizeof *entries;
-    if (status == SEQFILE_OK && count)
-        status = add_entries(dataset, path, entries, count, flags, depth, error);
+    if (status == SEQFILE_OK)
+        status = count ? add_entries(dataset, path, entries, count, flags, depth, error)
+                       : add_lost_data(dataset, path, false, &(bool){false}, error);
     for (size_t i = 0; i < count; i++)
         free(entries[i].name);
     seqfile_buffer_free(&listing);

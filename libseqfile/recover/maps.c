@@ -4,6 +4,7 @@
 #include <seqfile/map.h>
 
 #include "base/error.h"
+#include "container/header.h"
 #include "container/sink_flags.h"
 #include "recover/rescue.h"
 #include "storage/path.h"
@@ -56,30 +57,19 @@ static bool lacks_header(seqfile_status status) {
            status == SEQFILE_ERROR_NOT_FOUND;
 }
 
-static seqfile_status report_lost_data(const map_recovery *self, seqfile_error *error) {
-    seqfile_error cause = *error;
-    self->verdict->damaged_ranges++;
-    if (!self->reading.on_damage)
-        return SEQFILE_OK;
-    return self->reading.on_damage(self->reading.damage_context, &(seqfile_damage){0, 0, &cause},
-                                   error);
-}
-
 /* A part with no header borrows one, and stays even if empty: a key's hash picks among them all. */
 static seqfile_status save_data(const map_recovery *self, sqf_rescue *data, seqfile_error *error) {
     seqfile_reader_options reading = self->reading;
     seqfile_reader *own = NULL;
     seqfile_status status = self->model ? open_header(self, data->first, &own, error) : SEQFILE_OK;
     seqfile_reader_free(own);
-    if (status == SEQFILE_ERROR_NOT_FOUND) {
-        data->end = data->first;
-        SQF_TRY(report_lost_data(self, error));
-    }
-    if (lacks_header(status))
-        data->if_empty = reading.like =
-            reading.like ? reading.like : seqfile_reader_header(self->model);
-    else
+    if (lacks_header(status)) {
+        data->if_empty = seqfile_reader_header(self->model);
+        if (!reading.like || !sqf_same_classes(reading.like, data->if_empty))
+            reading.like = data->if_empty;
+    } else {
         SQF_TRY(status);
+    }
     seqfile_recover_options options = self->options;
     options.reading = &reading;
     options.writing = &self->writing;

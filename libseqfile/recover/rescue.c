@@ -80,13 +80,14 @@ static seqfile_status recover_file(recovery *self, const seqfile_file *file,
     unsigned flags =
         inspection.options.ignore_crc ? SEQFILE_SOURCE_IGNORE_CRC : SEQFILE_SOURCE_PARTIAL_CRC;
     seqfile_source *source;
-    SQF_TRY(seqfile_source_open(&source, file->path, flags, error));
-    seqfile_status status = sqf_source_need_seekable(source, "recovering", error);
-    if (status != SEQFILE_OK) {
+    seqfile_status status = seqfile_source_open(&source, file->path, flags, error);
+    if (status == SEQFILE_ERROR_NOT_FOUND && file->below_folder) /* a MapFile's lost data */
+        status = sqf_inspection_end(&inspection, error->status = SEQFILE_ERROR_TRUNCATED, 0, error);
+    else if (status == SEQFILE_OK &&
+             (status = sqf_source_need_seekable(source, "recovering", error)) == SEQFILE_OK)
+        status = sqf_inspect(&inspection, source, error);
+    else
         seqfile_source_free(source);
-        return status;
-    }
-    status = sqf_inspect(&inspection, source, error);
     self->last_damage = inspection.cause.status ? inspection.cause : self->last_damage;
     return status == SEQFILE_ERROR_FOREIGN ? add_hint(error, error, LIKE_HINT) : status;
 }

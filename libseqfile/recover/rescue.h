@@ -6,7 +6,7 @@
 
 typedef struct sqf_rescue {
     const seqfile_dataset *inputs;
-    size_t first; /* the files to read */
+    size_t first; /* the files to read, at least one */
     size_t end;
     const char *path;
     const char *shown; /* optional: what `on_output` is told in place of a hidden path */

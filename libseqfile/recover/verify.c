@@ -81,6 +81,9 @@ static seqfile_status verify_text(sqf_inspection *inspection, const seqfile_file
         if (is_file && error->offset && error->offset != SEQFILE_UNKNOWN)
             status = count_lines_before(inspection, file->path, error);
     }
+    if (status == SEQFILE_ERROR_TRUNCATED && builtin && builtin->checks_at_end)
+        inspection->verdict->blind_spot =
+            "the checksum comes last, so changes before a cut cannot show";
     return sqf_inspection_end(inspection, status, file->size, error);
 }
 

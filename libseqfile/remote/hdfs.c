@@ -233,7 +233,8 @@ seqfile_status sqf_hdfs_set_access(const char *url, const sqf_hdfs_status *now,
     seqfile_status grouped = strcmp(now->group, old->group) == 0
                                  ? SEQFILE_OK
                                  : sqf_hdfs_command("PUT", url, operation.text, error);
-    if (grouped == SEQFILE_ERROR_MEMORY) /* which is no refusal of the server's */
+    /* Only a group that this user may not give is a reason to go on without it. */
+    if (grouped != SEQFILE_OK && !strstr(error->cause, "AccessControlException"))
         return grouped;
     unsigned permission = old->permission & (grouped == SEQFILE_OK ? 01777 : 01707);
     if (permission == now->permission)

@@ -143,6 +143,17 @@ class HdfsTest(HdfsCases, RemoteTest):
         self.write(f"{self.url}2", b"")
         self.assertEqual(self.server.permissions["/f2"], "640")
 
+    def test_only_a_refusal_costs_a_replacement_its_group(self):
+        self.write(self.url, b"")
+        self.server.groups["/f"], self.server.permissions["/f"] = "analysts", "640"
+        refusal = exception("AccessControlException")
+        for answer, status, permission in (Response(503), 1, "640"), (refusal, 0, "600"):
+            self.server.intercept = lambda request, answer=answer: (
+                answer if request.query["op"] == "SETOWNER" else None
+            )
+            self.run_seqtool("write", "-", "-fo", self.url, status=status)
+            self.assertEqual(self.server.permissions["/f"], permission)
+
     def test_a_server_that_is_not_webhdfs_is_called_so(self):
         answers = (
             (Response(404, b"<html>"), "HTTP port"),
