@@ -155,6 +155,18 @@ static bool print_decimal(sqf_pen *pen, const sqf_hive_column *column, seqfile_v
             sqf_hive_print_decimal(pen, &decimal, MOST_PRINTED_DIGITS, MOST_PRINTED_DIGITS));
 }
 
+static bool print_time(sqf_pen *pen, sqf_hive_kind kind, seqfile_view field) {
+    uint8_t *out = sqf_hive_is_time(kind, field) ? sqf_pen_room(pen, field.size + 2) : NULL;
+    if (!out)
+        return false;
+    *out++ = '"';
+    for (size_t i = 0; i < field.size; i++)
+        *out++ = field.data[i] == 'T' ? ' ' : field.data[i];
+    *out++ = '"';
+    sqf_pen_advance(pen, out);
+    return true;
+}
+
 /* Prints nothing, and returns false, if the field is not of the column's type. */
 static bool print_simple(sqf_pen *pen, const sqf_hive_column *column, seqfile_view field) {
     if (column->kind == SQF_HIVE_NUMBER)
@@ -163,10 +175,32 @@ static bool print_simple(sqf_pen *pen, const sqf_hive_column *column, seqfile_vi
         return print_decimal(pen, column, field);
     if (column->kind == SQF_HIVE_BINARY)
         print_binary(pen, field);
-    else if (column->kind == SQF_HIVE_STRING || sqf_hive_is_time(column->kind, field))
+    else if (column->kind == SQF_HIVE_STRING)
         sqf_print_json_text(pen, field);
     else
+        return print_time(pen, column->kind, field);
+    return true;
+}
+
+/* JSON's names are strings, so a number gets quotes. False if the key is null, as for a value. */
+static bool print_key(sqf_pen *pen, const sqf_hive *hive, const sqf_hive_column *column,
+                      seqfile_view key) {
+    if (sqf_hive_is_null(hive, key))
         return false;
+    if (column->kind == SQF_HIVE_STRING) {
+        sqf_pen_quoted(pen, unescape(pen, hive, key));
+        return true;
+    }
+    seqfile_buffer *out = pen->out;
+    size_t start = out->size;
+    if (!print_simple(pen, column, key))
+        return false;
+    size_t size = out->size - start;
+    if (size && out->data[start] != '"' && sqf_pen_room(pen, 2)) {
+        memmove(out->data + start + 1, out->data + start, size);
+        out->data[start] = out->data[start + size + 1] = '"';
+        out->size += 2;
+    }
     return true;
 }
 
@@ -196,14 +230,14 @@ static void print_collection(sqf_pen *pen, const sqf_hive *hive, const sqf_hive_
     for (bool empty = rest.size == 0; !empty && rest.data;) {
         seqfile_view item = take_field(hive, &rest, column->level);
         seqfile_view key = is_map ? take_field(hive, &item, column->level + 1U) : item;
-        if (is_map && sqf_hive_is_null(hive, key))
-            continue;
+        size_t start = pen->out->size;
         sqf_pen_string(pen, comma);
-        comma = ",";
-        if (is_map) {
-            sqf_pen_quoted(pen, unescape(pen, hive, key));
-            sqf_pen_string(pen, ":");
+        if (is_map && !print_key(pen, hive, column->child, key)) {
+            pen->out->size = start;
+            continue;
         }
+        comma = ",";
+        sqf_pen_string(pen, is_map ? ":" : "");
         print_field(pen, hive, is_map ? column->child->next : column->child, item);
     }
     sqf_pen_string(pen, is_map ? "}" : "]");

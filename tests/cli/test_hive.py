@@ -89,6 +89,12 @@ class Hive(SeqtoolTest):
         rows = self.rows("whole:int,price:decimal(5,2),counts:map<string,int>", "file")
         self.assertEqual(rows, [{"whole": 12, "price": 7.5, "counts": {"a": 1}}])
 
+    def test_the_keys_of_a_map_read_as_their_type(self):
+        self.store(b"03\3a\2x\3b\2+4\3c\1nan\0031\0021e1\0032\0012024-01-31T23:59:00\0031")
+        rows = self.rows("a:map<int,string>,b:map<double,int>,c:map<timestamp,int>", "file")
+        expected = {"3": "a", "4": "c"}, {"NaN": 1, "10.0": 2}, {"2024-01-31 23:59:00": 1}
+        self.assertEqual(tuple(rows[0].values()), expected)
+
     def test_a_decimal_that_fits_but_for_its_zeros_can_be_written_again(self):
         self.store(b"12.50")
         printed = self.seqtool("cat", "--hive-columns=price:decimal(10,1)", "file")
