@@ -15,7 +15,7 @@ TESTBED = ROOT / "tools" / "testbed"
 NOWHERE = Path(os.devnull)
 TIMEOUT_SECONDS = 300
 MOST_RUNS = 11
-ENOUGH_SECONDS = 0.5
+ENOUGH_SECONDS = 1.0
 TOO_SLOW_TO_REPEAT_SECONDS = 3
 
 Contender = Callable[[], Sample]
