@@ -68,7 +68,7 @@ static void a_cut_in_one_gives_those_before_it_even_while_reading(void **state) 
             seqfile_reader *readers[2] = {open_sample((seqfile_reader_options){.threads = 3})};
             assert_int_equal(truncate("a.seq", (off_t)file.ends[whole] - 1), 0);
             readers[1] = open_sample((seqfile_reader_options){.threads = 1});
-            for (size_t r = 0; r < COUNT_OF(readers); r++) {
+            for (size_t r = 0; r < 2; r++) {
                 seqfile_status status;
                 assert_int_equal(read_in_order(&file, readers[r], 0, &status), whole);
                 assert_fails(status, SEQFILE_ERROR_TRUNCATED, "a.seq: offset");
