@@ -77,8 +77,7 @@ typedef struct seqfile_task {
 typedef struct seqfile_file_steps {
     /* Runs on several threads at once. Unless `in_order`, it must do nothing but read and emit. */
     seqfile_status (*process)(void *context, const seqfile_task *task, seqfile_error *error);
-    /* Runs on the calling thread, in order, on one or more whole results. A failure ends the run.
-     */
+    /* Takes whole results, in order, on the calling thread. A failure ends the run. */
     seqfile_status (*deliver)(void *context, seqfile_view output, seqfile_error *error);
     /* Optional: told, in order, of each file that failed. */
     seqfile_skip_handler on_failure;

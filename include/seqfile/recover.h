@@ -42,8 +42,7 @@ typedef struct seqfile_recover_options {
     bool no_maps;
     /* Told of a MapFile left with no index, its keys being out of order. Without it, that fails. */
     seqfile_skip_handler on_skip;
-    /* Told of each output once its records are written. MapFiles get their names only at the end.
-     */
+    /* Told of each output once it is written. MapFiles get their names only at the end. */
     void (*on_output)(void *context, const char *path, const seqfile_header *header,
                       uint64_t records);
     void *context;

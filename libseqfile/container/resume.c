@@ -93,8 +93,7 @@ static seqfile_status find_last_run(seqfile_reader *reader, uint64_t size, uint6
     return status;
 }
 
-/* A torn tail stops short or ends in zeros, and holds nothing intact. No other is ours to cut off.
- */
+/* A torn tail stops short or ends in zeros, and holds nothing intact. No other may be cut off. */
 static seqfile_status judge_damage(void *context, const seqfile_damage *damage,
                                    seqfile_error *error) {
     tail *self = context;

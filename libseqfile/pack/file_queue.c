@@ -2,8 +2,7 @@
 
 #include "base/buffer.h"
 
-/* The kernel makes one file at a time in a folder. Long groups keep the threads in different ones.
- */
+/* The kernel makes one file at a time in a folder. Long groups keep the threads apart. */
 #define GROUP_FILES 512
 #define GROUP_SIZE (2 * SQF_MIB)
 

@@ -47,8 +47,7 @@ static seqfile_status read_input(const pass *self, const seqfile_task *task, seq
     if (self->copy_to && task->in_order)
         return seqfile_writer_copy(self->copy_to, reader, self->reuse_from, error);
     file_scan scan = {self, task, task->in_order ? SEQFILE_UNKNOWN : self->room_ahead};
-    /* A block or value that may be kept whole has to wait, or the threads would change the bytes.
-     */
+    /* What may be kept whole has to wait, or the thread count would change the bytes. */
     if (self->copy_to && self->reuse_from != SEQFILE_UNKNOWN) {
         const seqfile_header *from = seqfile_reader_header(reader);
         const seqfile_header *to = seqfile_writer_header(self->copy_to);

@@ -63,8 +63,7 @@ static uint64_t next_offset(const seqfile_lines *self) {
                                                 : self->stretch_end - self->scanner.rest.size;
 }
 
-/* What a compressed file holds can be passed on as bytes, but these would give nonsense as lines.
- */
+/* Any content of a compressed file can be passed on as bytes, but these make no lines. */
 static seqfile_status refuse_other_content(const seqfile_lines *self, seqfile_error *error) {
     if (SQF_LIKELY(next_offset(self) != 0))
         return SEQFILE_OK;

@@ -39,8 +39,7 @@ EXPORTED int connect(int fd, __CONST_SOCKADDR_ARG address, socklen_t size) {
 }
 
 EXPORTED ssize_t send(int fd, const void *data, size_t size, int flags) {
-    /* After sending these headers in two parts, libcurl 7.88 forgets to cut the body into chunks.
-     */
+    /* If it sends these headers in two parts, libcurl 7.88 then sends the body unchunked. */
     static const char chunked[] = "\r\nTransfer-Encoding: chunked\r\n";
     bool stays_whole = memmem(data, size, chunked, strlen(chunked));
     size_t part = size;
