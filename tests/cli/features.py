@@ -4,7 +4,7 @@ import functools
 import json
 import subprocess
 
-from harness import SEQTOOL
+from cli.harness import SEQTOOL
 
 
 @functools.cache

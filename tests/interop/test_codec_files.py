@@ -5,7 +5,9 @@ import collections
 import itertools
 import random
 
-from cli.test_compress import LONG, CodecTest, prose
+from cli.features import built_codecs
+from cli.harness import SeqtoolTest
+from cli.samples import LONG, prose
 from harness import CODEC_CLASSES, hadoop_fs, java
 
 CLASSES = {**CODEC_CLASSES, "lzop": "io.airlift.compress.lzo.LzopCodec"}
@@ -18,9 +20,9 @@ def block_offsets(stored):
     return [bit // 8 for bit in range(len(bits)) if bits.startswith(magic, bit)]
 
 
-class Streams(CodecTest):
+class Streams(SeqtoolTest):
     def test_hadoop_reads_ours(self):
-        for name, extension in self.extensions().items():
+        for name, extension in built_codecs().items():
             for content in (b"", b"x", LONG + NOISE):
                 with self.subTest(name, size=len(content)):
                     path = self.folder / f"{len(content)}{extension}"
@@ -28,7 +30,7 @@ class Streams(CodecTest):
                     self.assertEqual(java("CodecFile", CLASSES[name], path), content)
 
     def test_we_read_hadoops(self):
-        for name, extension in self.extensions().items():
+        for name, extension in built_codecs().items():
             # One large write makes a block of several chunks, and an empty block after it.
             for content, step in (
                 (b"", 1),
@@ -49,7 +51,7 @@ class Streams(CodecTest):
             self.assertEqual(self.seqtool("cat", path), hadoop_fs("-text", path))
 
 
-class Splits(CodecTest):
+class Splits(SeqtoolTest):
     def assert_same_lines(self, path, ranges):
         ranges = [f"{start}:{end}" for start, end in ranges if start < end]
         theirs = java("ReadLines", path, *ranges).split(b"\0")[:-1]

@@ -162,9 +162,8 @@ class PackagesTest(unittest.TestCase):
         libraries = self.libraries.glob("libseqfile*.a")
         names = run("nm", "--extern-only", "--defined-only", "--format=just-symbols", *libraries)
         self.assertIn("seqfile_reader_next", names)
-        self.assertEqual(
-            [name for name in names.split() if not re.match("seqfile_|sqf_", name)], []
-        )
+        ours = r"seqfile_|sqf_|DW\.ref\."  # the compiler adds the last, weak, for a C++ catch
+        self.assertEqual([name for name in names.split() if not re.match(ours, name)], [])
 
     def test_deb(self):
         package = only(source() / "build-package", "*.deb")
