@@ -11,6 +11,11 @@
 int real_main(int argc, char **argv) __asm__("__real_main");
 int wrap_main(int argc, char **argv) __asm__("__wrap_main");
 
+/* libarchive may call exit(), after which a coverage build allocates to write its counts. */
+static void shelter_exit(void) {
+    fault_shelter++;
+}
+
 int wrap_main(int argc, char **argv) {
     static const char *const verdicts[] = {"may-fail", "must-fail", "must-pass", "must-die"};
     const fault *which = faults;
@@ -21,6 +26,8 @@ int wrap_main(int argc, char **argv) {
     if (!which->name)
         return argc < 3 ? EXIT_SUCCESS : EXIT_FAILURE;
 
+    if (atexit(shelter_exit) != 0)
+        return EXIT_FAILURE;
     size_t descriptors = count_open_descriptors();
     fault_arm(which, strtoul(argv[2], NULL, 10));
     int status = real_main(argc - 2, argv + 2);
