@@ -23,6 +23,11 @@ extern const sqf_builtin sqf_deflate, sqf_gzip, sqf_bzip2, sqf_snappy, sqf_lz4, 
 /* The built-in codec whose engines `codec` has, or NULL. */
 const sqf_builtin *sqf_builtin_of(const seqfile_codec *codec);
 
+static inline bool sqf_codec_checks_at_end(const seqfile_codec *codec) {
+    const sqf_builtin *builtin = sqf_builtin_of(codec);
+    return builtin && builtin->checks_at_end;
+}
+
 /* By the magic number in a file's first 16 bytes. NULL for deflate, snappy, lz4 and lzo too. */
 const seqfile_codec *sqf_codec_for_content(seqfile_view head);
 

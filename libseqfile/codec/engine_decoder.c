@@ -147,8 +147,7 @@ static void top_up(sqf_window *window, uint64_t position) {
 
 /* Under a checksum at the end, the damage may lie anywhere before the place where it shows. */
 static seqfile_status blame(engine_decoder *self, seqfile_status status) {
-    const sqf_builtin *builtin = sqf_builtin_of(self->base.codec);
-    bool is_vague = status == SEQFILE_ERROR_CORRUPT && builtin && builtin->checks_at_end;
+    bool is_vague = status == SEQFILE_ERROR_CORRUPT && sqf_codec_checks_at_end(self->base.codec);
     if (is_vague && self->position > self->stream_start + HEADER_SPAN)
         seqfile_error_wrap(&self->failure, "between here and offset %" PRIu64, self->position);
     return sqf_decoder_blame(&self->base, status, is_vague ? self->stream_start : self->position,

@@ -71,23 +71,31 @@ static seqfile_status save(void *context, const seqfile_header *header,
     return seqfile_writer_append_records(to->writer, records, count, error);
 }
 
+static seqfile_status inspect_file(sqf_inspection *inspection, const seqfile_file *file,
+                                   seqfile_error *error) {
+    /* A writer that died leaves its checksum file behind the data. */
+    unsigned flags =
+        inspection->options.ignore_crc ? SEQFILE_SOURCE_IGNORE_CRC : SEQFILE_SOURCE_PARTIAL_CRC;
+    seqfile_source *source;
+    seqfile_status status = seqfile_source_open(&source, file->path, flags, error);
+    if (status == SEQFILE_ERROR_NOT_FOUND && file->below_folder) { /* a MapFile's lost data */
+        error->status = SEQFILE_ERROR_TRUNCATED;
+        return sqf_inspection_end(inspection, error->status, 0, error);
+    }
+    SQF_TRY(status);
+    status = sqf_source_need_seekable(source, "recovering", error);
+    if (status == SEQFILE_OK)
+        return sqf_inspect(inspection, source, error);
+    seqfile_source_free(source);
+    return status;
+}
+
 static seqfile_status recover_file(recovery *self, const seqfile_file *file,
                                    seqfile_verdict *verdict, seqfile_error *error) {
     sqf_inspection inspection = {.verdict = verdict, .keep = save, .context = self};
     if (self->options.reading)
         inspection.options = *self->options.reading;
-    /* A writer that died leaves its checksum file behind the data. */
-    unsigned flags =
-        inspection.options.ignore_crc ? SEQFILE_SOURCE_IGNORE_CRC : SEQFILE_SOURCE_PARTIAL_CRC;
-    seqfile_source *source;
-    seqfile_status status = seqfile_source_open(&source, file->path, flags, error);
-    if (status == SEQFILE_ERROR_NOT_FOUND && file->below_folder) /* a MapFile's lost data */
-        status = sqf_inspection_end(&inspection, error->status = SEQFILE_ERROR_TRUNCATED, 0, error);
-    else if (status == SEQFILE_OK &&
-             (status = sqf_source_need_seekable(source, "recovering", error)) == SEQFILE_OK)
-        status = sqf_inspect(&inspection, source, error);
-    else
-        seqfile_source_free(source);
+    seqfile_status status = inspect_file(&inspection, file, error);
     self->last_damage = inspection.cause.status ? inspection.cause : self->last_damage;
     return status == SEQFILE_ERROR_FOREIGN ? add_hint(error, error, LIKE_HINT) : status;
 }

@@ -71,17 +71,17 @@ static seqfile_status verify_text(sqf_inspection *inspection, const seqfile_file
         !codec                ? "plain text has no checksums, so neither changes nor cuts can show"
         : !codec->checksummed ? "this codec has no checksums, so changed bytes may not show"
                               : NULL;
-    const sqf_builtin *builtin = codec ? sqf_builtin_of(codec) : NULL;
+    bool checks_at_end = codec && sqf_codec_checks_at_end(codec);
     bool is_file = sqf_source_is_seekable(source);
     seqfile_status status = count_lines(inspection, source, 0, error);
     if (is_file && sqf_is_damage(status) && codec && codec->splittable) {
         status = read_past_damage(inspection, file->path, error);
-    } else if (status == SEQFILE_ERROR_CORRUPT && builtin && builtin->checks_at_end) {
+    } else if (status == SEQFILE_ERROR_CORRUPT && checks_at_end) {
         inspection->verdict->records = 0;
         if (is_file && error->offset && error->offset != SEQFILE_UNKNOWN)
             status = count_lines_before(inspection, file->path, error);
     }
-    if (status == SEQFILE_ERROR_TRUNCATED && builtin && builtin->checks_at_end)
+    if (status == SEQFILE_ERROR_TRUNCATED && checks_at_end)
         inspection->verdict->blind_spot =
             "the checksum comes last, so changes before a cut cannot show";
     return sqf_inspection_end(inspection, status, file->size, error);

@@ -99,24 +99,15 @@ void add_described_seed(knobs set, const description *described, seqfile_view by
     seqfile_buffer_free(&seed);
 }
 
-static seqfile_writer *open_writer(const description *described, seqfile_buffer *file) {
-    seqfile_sink *sink;
-    seqfile_writer *writer;
-    assert_ok(seqfile_sink_from_buffer(&sink, file, &test_error));
-    assert_ok(seqfile_writer_open_sink(&writer, sink, &described->writing, &test_error));
-    return writer;
-}
-
 seqfile_buffer file_of_value(const description *described, seqfile_view value) {
     seqfile_buffer file = {0};
-    seqfile_writer *writer = open_writer(described, &file);
+    seqfile_writer *writer = writer_to(&file, described->writing);
     bool row = described->format.hive_columns;
     if (row)
         assert_ok(seqfile_writer_append(writer, seqfile_bytes("", 0),
                                         seqfile_text((const char *)value.data, value.size),
                                         &test_error));
-    assert_ok(seqfile_writer_finish(writer, &test_error));
-    seqfile_writer_free(writer);
+    finish_writer(writer);
     if (row)
         return file;
     /* The writer would refuse a malformed value. */
@@ -150,7 +141,7 @@ outcome print_file(const description *described, seqfile_format format, seqfile_
 outcome import_text(const description *described, seqfile_format_options format,
                     seqfile_source *source) {
     outcome result = {0};
-    seqfile_writer *writer = open_writer(described, &result.bytes);
+    seqfile_writer *writer = writer_to(&result.bytes, described->writing);
     result.status = seqfile_writer_import(writer, source, &format, &test_error);
     /* Not every type can be written from every format. */
     if (result.status != SEQFILE_ERROR_ARGUMENT)
